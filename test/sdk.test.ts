@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { canonicalModelId } from "../src/api/find-model.js";
 import { MODELS } from "../src/api/models.js";
-import { outcomeOf } from "../src/api/stop-reasons.js";
+import { stopKindOf } from "../src/api/stop-reasons.js";
 import { ROOT } from "./support/cli.js";
 
 function literalsOf(type, file) {
@@ -23,5 +23,5 @@ test("every stop reason that it lists is known", () => {
     ...literalsOf("StopReason", "messages/messages.d.ts"),
     ...literalsOf("BetaStopReason", "beta/messages/messages.d.ts"),
   ];
-  expect(reasons.filter((reason) => !outcomeOf(reason))).toEqual([]);
+  expect(reasons.filter((reason) => !stopKindOf(reason))).toEqual([]);
 });

@@ -10,7 +10,7 @@ export const isServerResult = (type: unknown): boolean => typeof type === "strin
 export const isServerBlock = ({ type }: JsonObject): boolean => isServerCall(type) || isServerResult(type);
 
 /** What the API verifies a thinking block by. */
-export const sealOf = (block: JsonObject): string =>
+export const signatureOf = (block: JsonObject): string =>
   asString(block.type === "thinking" ? block.signature : block.data) ?? "";
 
 /** Whether a call was made by code that the model wrote, and not by the model itself. */

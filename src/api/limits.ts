@@ -1,5 +1,5 @@
 export const MAX_MESSAGES = 100_000;
-export const MAX_CACHE_MARKERS = 4;
+export const MAX_BREAKPOINTS = 4;
 export const MIN_THINKING_BUDGET = 1024;
 
 export const VERSION_2023 = "2023-06-01";

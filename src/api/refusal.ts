@@ -22,7 +22,7 @@ export function fillWording(wording: Wording, values: Readonly<Record<string, un
 }
 
 /** An error text from the API, as it comes or as someone pasted it. */
-export class Refusal {
+export class Rejection {
   readonly #letters: string;
   /** The dotted path that it blames, split: `["messages", "1", "content", "0", "text", "id"]`. */
   readonly place: readonly string[];
@@ -79,7 +79,7 @@ export const NO_PREFILL: Wording =
   "This model «does not support assistant message prefill». The conversation must end with a user message.";
 export const THINKING_MODIFIED: Wording =
   "messages.{i}.content.{j}: `thinking` or `redacted_thinking` «blocks in the latest assistant message cannot be modified». These blocks must remain as they were in the original response.";
-export const INVALID_SEAL: readonly [Wording, Wording] = [
+export const INVALID_SIGNATURE: readonly [Wording, Wording] = [
   "messages.{i}.content.{j}: «Invalid `signature` in `thinking` block»",
   "messages.{i}.content.{j}: «Invalid `data` in `redacted_thinking` block»",
 ];

@@ -4,7 +4,7 @@ import { asText, childOf } from "../json/value.js";
  * What a response asks of its caller. `calls`: answer them. `continue`: send the content back for more.
  * `truncated`: its last block is unfinished, and a call there must not run. `discard`: use none of it.
  */
-export type Outcome = "done" | "calls" | "continue" | "truncated" | "discard";
+export type StopKind = "done" | "calls" | "continue" | "truncated" | "discard";
 
 export const STOP_REASONS = {
   end_turn: "done",
@@ -18,11 +18,11 @@ export const STOP_REASONS = {
   server_timeout: "truncated",
   refusal: "discard",
   schema_enforcement_failed: "discard",
-} as const satisfies Record<string, Outcome>;
+} as const satisfies Record<string, StopKind>;
 
 export type StopReason = keyof typeof STOP_REASONS;
 
 /** `undefined` for a reason that is newer than this table. */
-export function outcomeOf(reason: unknown): Outcome | undefined {
-  return childOf(STOP_REASONS, asText(reason)) as Outcome | undefined;
+export function stopKindOf(reason: unknown): StopKind | undefined {
+  return childOf(STOP_REASONS, asText(reason)) as StopKind | undefined;
 }

@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, type Refusal, type Wording } from "./refusal.js";
+import { EXTRA_INPUT, type Rejection, type Wording } from "./refusal.js";
 
 export const PROPERTY_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
 export const MAX_PROPERTY_KEY_LENGTH = 64;
@@ -28,8 +28,9 @@ export const TOO_COMPLEX: readonly Wording[] = [
 ];
 
 /** Whether a refusal says that custom tools have no field `strict` where the request went. Some other kinds never do. */
-export const refusesStrictField = (refusal: Refusal): boolean =>
-  /^tools\.\d+\.(custom\.)?strict$/.test(refusal.place.join(".")) && EXTRA_INPUT.some((each) => refusal.matches(each));
+export const refusesStrictField = (rejection: Rejection): boolean =>
+  /^tools\.\d+\.(custom\.)?strict$/.test(rejection.place.join(".")) &&
+  EXTRA_INPUT.some((each) => rejection.matches(each));
 
-export const mentionsSchemas = (refusal: Refusal): boolean =>
-  ["strict", "schema", "grammar", "structured output"].some((word) => refusal.mentions(word));
+export const mentionsSchemas = (rejection: Rejection): boolean =>
+  ["strict", "schema", "grammar", "structured output"].some((word) => rejection.mentions(word));

@@ -2,7 +2,7 @@ import { isThinking } from "../api/blocks.js";
 import { asObject, asString, childOf, firstDifference, isEqual, type Path, valueAt } from "../json/value.js";
 import { toolNameOf } from "../request/essence.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { keptBy, type Position } from "./prefix.js";
+import { keptBy, type PrefixPart } from "./prefix.js";
 import type { Setting, SettingName } from "./settings.js";
 
 export type Cause =
@@ -18,7 +18,7 @@ export type Cause =
   | "lookback";
 
 /** One difference between two prompts. */
-export interface Change {
+export interface PrefixChange {
   cause: Cause;
   /** In the later request. It may name a field that only the earlier one has. */
   path: Path;
@@ -31,17 +31,17 @@ export interface Change {
 
 export interface Prompt {
   request: IndexedRequest;
-  positions: readonly Position[];
+  positions: readonly PrefixPart[];
 }
 
 /** Fields that are not known to reach the model. */
 const MAYBE_UNREAD = new Set<unknown>(["eager_input_streaming", "citations", "parsed_output"]);
 
 /** Claude Code opens its system prompt with a line that differs every time. Reports disagree on whether it counts. */
-const isBillingLine = ({ value }: Position): boolean =>
+const isBillingLine = ({ value }: PrefixPart): boolean =>
   /^x-anthropic-billing-header:.*$/.test(asString(asObject(value).text) ?? "");
 
-export function settingChange(setting: Setting, before: IndexedRequest, now: IndexedRequest): Change | undefined {
+export function settingChange(setting: Setting, before: IndexedRequest, now: IndexedRequest): PrefixChange | undefined {
   const [was, { value: after, path }] = [setting.read(before).value, setting.read(now)];
   if (isEqual(was, after)) return undefined;
   const oneIsUnset = was === undefined || after === undefined;
@@ -50,7 +50,7 @@ export function settingChange(setting: Setting, before: IndexedRequest, now: Ind
 }
 
 /** How the positions with this index differ, where all before them are alike. */
-export function changeAt(index: number, before: Prompt, now: Prompt): Change | undefined {
+export function changeAt(index: number, before: Prompt, now: Prompt): PrefixChange | undefined {
   const [old, current] = [before.positions[index], now.positions[index]];
   if (!old || !current) return undefined;
   if (old.setting && old.setting === current.setting) return settingChange(old.setting, before.request, now.request);
@@ -66,7 +66,7 @@ export function changeAt(index: number, before: Prompt, now: Prompt): Change | u
   }
 
   const cause = ({ tools: "tool definition", system: "system", messages: "message" } as const)[level];
-  const whole: Change = { cause, path: current.path, before: old.value, after: current.value, sure: true };
+  const whole: PrefixChange = { cause, path: current.path, before: old.value, after: current.value, sure: true };
   if (current.setting) return { ...whole, path: [level], after: undefined };
   if (old.setting || isEqual(old.value, now.positions[index + 1]?.value)) return { ...whole, before: undefined };
   if (isEqual(before.positions[index + 1]?.value, current.value)) return { ...whole, after: undefined };
@@ -80,7 +80,7 @@ export function changeAt(index: number, before: Prompt, now: Prompt): Change | u
   };
 }
 
-function differenceOf({ value: old }: Position, { value: current }: Position): Path | undefined {
+function differenceOf({ value: old }: PrefixPart, { value: current }: PrefixPart): Path | undefined {
   return firstDifference(old, current) ?? firstReordering(old, current);
 }
 
@@ -96,9 +96,9 @@ function firstReordering(old: unknown, current: unknown): Path | undefined {
   return undefined;
 }
 
-const nameOf = ({ value }: Position): string => toolNameOf(value);
+const nameOf = ({ value }: PrefixPart): string => toolNameOf(value);
 
-function toolListChange(old: Position, current: Position, before: Prompt, now: Prompt): Change {
+function toolListChange(old: PrefixPart, current: PrefixPart, before: Prompt, now: Prompt): PrefixChange {
   const namesIn = ({ positions }: Prompt): unknown[] =>
     positions.filter(({ level, setting }) => level === "tools" && !setting).map(nameOf);
   const [oldNames, names] = [namesIn(before), namesIn(now)];
@@ -112,7 +112,7 @@ function toolListChange(old: Position, current: Position, before: Prompt, now: P
   return { cause: "tool order", path, before: oldNames, after: names, sure: true };
 }
 
-function isOldThinking({ value, path }: Position, now: IndexedRequest): boolean {
+function isOldThinking({ value, path }: PrefixPart, now: IndexedRequest): boolean {
   if (!isThinking(asObject(value).type)) return false;
   const block = now.thinkingBlocks.find((each) => isEqual(each.path, path));
   return block !== undefined && !keptBy(now)(block);

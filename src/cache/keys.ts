@@ -1,8 +1,8 @@
 import { shortHash } from "../text/hash.js";
-import type { Position } from "./prefix.js";
+import type { PrefixPart } from "./prefix.js";
 
 /** For each position, a key that two prompts share when they are the same up to and including it. */
-export function chainedKeys(positions: readonly Position[]): string[] {
+export function chainedKeys(positions: readonly PrefixPart[]): string[] {
   let hash = "";
   let length = 0;
   return positions.map(({ role = "", value }) => {

@@ -2,19 +2,19 @@ import { isServerResult } from "../api/blocks.js";
 import { promptTokensOf } from "../api/caching.js";
 import { asObject } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { type Change, changeAt, type Prompt, settingChange } from "./change.js";
-import { type Position, positionsOf, reachOf } from "./prefix.js";
+import { changeAt, type PrefixChange, type Prompt, settingChange } from "./change.js";
+import { type PrefixPart, prefixPartsOf, reachOf } from "./prefix.js";
 import { LEVELS, SETTINGS } from "./settings.js";
 import { runningTokens } from "./tokens.js";
 
 /** Why a request does not read all that the one before it had cached. */
-export interface CacheMiss extends Change {
+export interface CacheMiss extends PrefixChange {
   /** An estimate, and an upper one: requests before those two may have left entries that still match. */
   lostTokens: number;
 }
 
 interface Loss {
-  change: Change;
+  change: PrefixChange;
   /** The index of the first position that cannot be read. */
   from: number;
 }
@@ -27,9 +27,9 @@ export function findCacheMiss(
 ): CacheMiss | undefined {
   const usage = promptTokensOf(response);
   const cachedTokens = usage && usage.read + usage.written;
-  if (cachedTokens === 0 || (earlier.markers.length === 0 && !earlier.automaticMarker)) return undefined;
-  const before = { request: earlier, positions: positionsOf(earlier) };
-  const now = { request: later, positions: positionsOf(later) };
+  if (cachedTokens === 0 || (earlier.breakpoints.length === 0 && !earlier.automaticBreakpoint)) return undefined;
+  const before = { request: earlier, positions: prefixPartsOf(earlier) };
+  const now = { request: later, positions: prefixPartsOf(later) };
   const end = before.positions.findLastIndex(({ ttl }) => ttl);
 
   let loss: Loss | undefined;
@@ -73,7 +73,7 @@ function* lossesUpTo(end: number, before: Prompt, now: Prompt): Generator<Loss> 
 }
 
 /** `rest` starts where the entry ends. For the lookback, `before` and `after` are the two breakpoints' steps. */
-function outOfReach(entry: Position, rest: readonly Position[]): Change {
+function outOfReach(entry: PrefixPart, rest: readonly PrefixPart[]): PrefixChange {
   const [start = entry] = rest;
   const next = rest.find(({ ttl }) => ttl);
   if (!next) return { cause: "breakpoint removed", path: start.path, before: entry.ttl, after: undefined, sure: true };

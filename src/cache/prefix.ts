@@ -1,14 +1,14 @@
 import { isThinking, textBlock } from "../api/blocks.js";
 import { LOOKBACK, type Ttl } from "../api/caching.js";
 import { asString, type Path } from "../json/value.js";
-import { type CacheMarker, canBeMarked, markerOn } from "../request/cache-markers.js";
-import { essenceOf } from "../request/essence.js";
+import { breakpointOn, type CacheBreakpoint, canHaveBreakpoint } from "../request/cache-markers.js";
+import { normalize } from "../request/essence.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Block, Located, Role } from "../request/messages.js";
 import { isWebTool, type Level, SETTINGS, type Setting } from "./settings.js";
 
 /** One step of the prompt as the cache reads it: a setting, a tool, or a block. */
-export interface Position {
+export interface PrefixPart {
   level: Level;
   path: Path;
   /** What is compared. */
@@ -22,21 +22,21 @@ export interface Position {
 }
 
 /** The whole prompt, in the order in which it is cached. */
-export function positionsOf(request: IndexedRequest): Position[] {
-  const positions: Position[] = [];
+export function prefixPartsOf(request: IndexedRequest): PrefixPart[] {
+  const positions: PrefixPart[] = [];
   let step = 0;
-  let last: Position | undefined;
+  let last: PrefixPart | undefined;
 
   const begin = (level: Level): void => {
     for (const setting of SETTINGS) {
       if (setting.loses === level) positions.push({ level, setting, step, ...setting.read(request) });
     }
   };
-  const mark = (marker: CacheMarker | undefined): void => {
+  const mark = (marker: CacheBreakpoint | undefined): void => {
     if (marker && last) last.ttl = marker.ttl === "1h" ? "1h" : "5m";
   };
   const add = (level: Level, { value, path }: Located, role?: Role): void => {
-    last = { level, path, value: essenceOf(value), role, step };
+    last = { level, path, value: normalize(value), role, step };
     positions.push(last);
   };
 
@@ -45,25 +45,25 @@ export function positionsOf(request: IndexedRequest): Position[] {
     if (tool.deferred) continue;
     step++;
     if (!isWebTool(tool)) add("tools", tool);
-    mark(markerOn(tool));
+    mark(breakpointOn(tool));
   }
 
   begin("system");
   for (const block of systemBlocksOf(request)) {
     step++;
     add("system", block);
-    mark(markerOn(block));
+    mark(breakpointOn(block));
   }
 
   begin("messages");
   const blocks = blocksInPrompt(request);
-  const lastMarkable = blocks.findLast(canBeMarked);
+  const lastMarkable = blocks.findLast(canHaveBreakpoint);
   const joinsRuns = (request.context.platform ?? "anthropic") === "anthropic";
   for (const [index, block] of blocks.entries()) {
     const continuesRun = RUN_TYPES.has(block.type) && blocks[index - 1]?.type === block.type;
     if (!(joinsRuns && continuesRun)) step++;
     add("messages", block, block.message.role);
-    mark(markerOn(block) ?? (block === lastMarkable ? request.automaticMarker : undefined));
+    mark(breakpointOn(block) ?? (block === lastMarkable ? request.automaticBreakpoint : undefined));
   }
   return positions;
 }
@@ -91,7 +91,7 @@ export function keptBy({ model, turns }: IndexedRequest): (block: Block) => bool
 }
 
 /** Whether a breakpoint among these positions finds an entry that ends at the one with this index. */
-export function reachOf(positions: readonly Position[]): (index: number) => boolean {
+export function reachOf(positions: readonly PrefixPart[]): (index: number) => boolean {
   const breakpoints = [...positions.entries()].filter(([, { ttl }]) => ttl);
   return (index) => {
     const step = positions[index]?.step ?? Number.NEGATIVE_INFINITY;

@@ -2,7 +2,7 @@ import QuickLRU from "quick-lru";
 import { LIFETIMES, type Ttl } from "../api/caching.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import { chainedKeys } from "./keys.js";
-import { positionsOf, reachOf } from "./prefix.js";
+import { prefixPartsOf, reachOf } from "./prefix.js";
 import { runningTokens } from "./tokens.js";
 
 /** The input side of a response's `usage`. */
@@ -23,7 +23,7 @@ export class PromptCache {
 
   /** Reads and writes as the API would for a request that starts at `now`, in milliseconds. */
   use(request: IndexedRequest, now: number): InputUsage {
-    const positions = positionsOf(request);
+    const positions = prefixPartsOf(request);
     const tokens = runningTokens(positions);
     const keys = positions.some(({ ttl }) => ttl) ? chainedKeys(positions) : [];
     const reaches = reachOf(positions);

@@ -1,9 +1,9 @@
 import { canonicalModelId } from "../api/find-model.js";
 import { asObject, asString, type JsonObject, type Path } from "../json/value.js";
-import { essenceOf } from "../request/essence.js";
+import { normalize } from "../request/essence.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Located } from "../request/messages.js";
-import type { Tool } from "../request/tools.js";
+import type { IndexedTool } from "../request/tools.js";
 
 /** The parts of a prompt, in order. A change loses its own level and all later ones. */
 export const LEVELS = ["tools", "system", "messages"] as const;
@@ -26,7 +26,7 @@ export interface Setting {
 }
 
 /** These are described in the system prompt, not among the tools. */
-export const isWebTool = ({ type }: Tool): boolean => /^web_(search|fetch)_/.test(type);
+export const isWebTool = ({ type }: IndexedTool): boolean => /^web_(search|fetch)_/.test(type);
 
 export const SETTINGS: readonly Setting[] = [
   {
@@ -61,7 +61,7 @@ export const SETTINGS: readonly Setting[] = [
   {
     name: "tool choice",
     loses: "messages",
-    read: ({ toolChoice }) => ({ path: ["tool_choice"], value: essenceOf({ type: "auto", ...toolChoice }) }),
+    read: ({ toolChoice }) => ({ path: ["tool_choice"], value: normalize({ type: "auto", ...toolChoice }) }),
   },
   {
     name: "thinking",
@@ -71,7 +71,7 @@ export const SETTINGS: readonly Setting[] = [
       const byDefault = thinksByDefault ? "adaptive" : "disabled";
       const type = thinkingMode ?? (thinksByDefault === undefined ? undefined : byDefault);
       const { budget_tokens } = asObject(body.thinking);
-      return { path: ["thinking"], value: type && essenceOf({ type, budget_tokens }) };
+      return { path: ["thinking"], value: type && normalize({ type, budget_tokens }) };
     },
     mayBeDefault: (value) => asObject(value).type !== "enabled",
   },

@@ -1,6 +1,6 @@
 import { isObject } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { type Position, positionsOf } from "./prefix.js";
+import { type PrefixPart, prefixPartsOf } from "./prefix.js";
 
 const CHARACTERS_PER_TOKEN = 4;
 /** An image or a page of a PDF. What it costs follows from its pixels, which we do not read. */
@@ -25,7 +25,7 @@ function charactersIn(value: unknown): number {
 }
 
 /** For each position, the estimated tokens up to and including it. */
-export function runningTokens(positions: readonly Position[]): number[] {
+export function runningTokens(positions: readonly PrefixPart[]): number[] {
   let sum = 0;
   return positions.map(({ setting, value }) => {
     if (!setting) sum += estimateTokens(value);
@@ -35,7 +35,7 @@ export function runningTokens(positions: readonly Position[]): number[] {
 
 /** Whether the last breakpoint of a prompt of `promptTokens` lies well past the length from which its model caches. */
 export function isLongEnough(request: IndexedRequest, promptTokens: number): boolean {
-  const positions = positionsOf(request);
+  const positions = prefixPartsOf(request);
   const tokens = runningTokens(positions);
   const marked = (tokens[positions.findLastIndex(({ ttl }) => ttl)] ?? 0) / (tokens.at(-1) || 1);
   return marked * promptTokens > 1.5 * (request.model.minCacheTokens ?? HIGHEST_MINIMUM);

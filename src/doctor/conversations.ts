@@ -2,7 +2,7 @@ import { asArray, asObject, asString } from "../json/value.js";
 import { BOUNDS } from "./bounds.js";
 import { clip } from "./format.js";
 import { callsOf, textOf } from "./outline.js";
-import type { Entry } from "./read/entry.js";
+import type { LogEntry } from "./read/entry.js";
 import type { Conversation, Turn } from "./report.js";
 import { addTokens, tokensOf } from "./usage.js";
 
@@ -19,7 +19,7 @@ export class Conversations {
     return [...this.#listed].sort((first, second) => first.id - second.id);
   }
 
-  start({ body, model }: Entry): Conversation {
+  start({ body, model }: LogEntry): Conversation {
     const opening = asObject(asArray(body.messages).find((message) => asObject(message).role === "user"));
     const conversation = {
       id: ++this.count,
@@ -33,7 +33,7 @@ export class Conversations {
     return conversation;
   }
 
-  addTurn(conversation: Conversation, entry: Entry, links: Pick<Turn, "place" | "follows" | "repeats">): Turn {
+  addTurn(conversation: Conversation, entry: LogEntry, links: Pick<Turn, "place" | "follows" | "repeats">): Turn {
     const { startedAt, response, failure } = entry;
     const tokens = tokensOf(response);
     const names = callsOf(response)

@@ -6,7 +6,7 @@ import { Findings, type Observation, type Whereabouts } from "./findings.js";
 import { inputOf } from "./format.js";
 import { Lineage } from "./lineage.js";
 import { outlineOf } from "./outline.js";
-import type { Entry } from "./read/entry.js";
+import type { LogEntry } from "./read/entry.js";
 import { type Log, readLog } from "./read/log.js";
 import type { Report, Skipped } from "./report.js";
 import { Openings } from "./symptoms/cache-across.js";
@@ -66,7 +66,7 @@ export class Examination {
     return { summary, findings, tools: this.#tools.uses, conversations, skipped: this.#skipped, notes: this.#notes() };
   }
 
-  #examine(entry: Entry, place: string): void {
+  #examine(entry: LogEntry, place: string): void {
     const outline = outlineOf(entry.body);
     const ancestry = this.#lineage.find(entry, outline);
     const visit = new Visit(entry, { ...ancestry, outline, ring: this.#ring, models: this.models });

@@ -1,10 +1,10 @@
 import QuickLRU from "quick-lru";
-import { sealOf } from "../api/blocks.js";
+import { signatureOf } from "../api/blocks.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
 import { BOUNDS } from "./bounds.js";
 import { fingerprint } from "./fingerprint.js";
 import { callsOf, type Outline, textOf, thinkingOf } from "./outline.js";
-import type { Entry } from "./read/entry.js";
+import type { LogEntry } from "./read/entry.js";
 
 const KEYS_PER_REQUEST = 8;
 /** A shorter answer may occur in several conversations, and a very short one, such as "Done.", in many. */
@@ -27,7 +27,7 @@ export interface Ancestry<Trace> {
 export class Lineage<Trace> {
   readonly #traces = new QuickLRU<number, Trace>({ maxSize: BOUNDS.linkedRequests * KEYS_PER_REQUEST });
 
-  find({ body, call }: Entry, outline: Outline): Ancestry<Trace> {
+  find({ body, call }: LogEntry, outline: Outline): Ancestry<Trace> {
     const messages = asArray(body.messages);
     const sameCall = call === undefined ? undefined : this.#first([fingerprint("call", call)]);
     const threadId = valueAt(body, ["thread", "previous_message_id"]);
@@ -43,7 +43,7 @@ export class Lineage<Trace> {
     return { firstNew: 0, repeated };
   }
 
-  remember({ body, call, response }: Entry, outline: Outline, trace: Trace): void {
+  remember({ body, call, response }: LogEntry, outline: Outline, trace: Trace): void {
     const messages = asArray(body.messages);
     const keys = [requestKey(outline, messages.length)];
     if (call !== undefined) keys.push(fingerprint("call", call));
@@ -63,7 +63,7 @@ const requestKey = ({ head, history }: Outline, length: number): number => finge
 function replyKeys(reply: JsonObject, asked: unknown, { head, history }: Outline, index: number): number[] {
   const callId = callsOf(reply).at(-1)?.id;
   const text = callId ? "" : textOf(reply.content).replace(/\s+/g, "");
-  const seal = sealOf(thinkingOf(reply).at(-1) ?? {});
+  const seal = signatureOf(thinkingOf(reply).at(-1) ?? {});
   const mark = fingerprint(callId ?? text);
   const isTelling = callId !== undefined || text.length >= TELLING_TEXT_LENGTH;
   return [

@@ -1,4 +1,4 @@
-import { isThinking, sealOf } from "../api/blocks.js";
+import { isThinking, signatureOf } from "../api/blocks.js";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../json/value.js";
 import { fingerprint } from "./fingerprint.js";
 
@@ -37,6 +37,6 @@ export function textOf(content: unknown): string {
 /** The same for a response and for the message that sends it back untouched. */
 export function echoOf(message: unknown): number {
   return fingerprint(
-    blocksOf(message).map((block) => [block.type, block.id, block.text, block.thinking, sealOf(block)]),
+    blocksOf(message).map((block) => [block.type, block.id, block.text, block.thinking, signatureOf(block)]),
   );
 }

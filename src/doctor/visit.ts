@@ -6,7 +6,7 @@ import { IndexedRequest } from "../request/indexed-request.js";
 import type { Whereabouts } from "./findings.js";
 import type { Ancestry } from "./lineage.js";
 import { callsOf, echoOf, type Outline, thinkingOf } from "./outline.js";
-import type { Entry } from "./read/entry.js";
+import type { LogEntry } from "./read/entry.js";
 import type { Tokens } from "./report.js";
 import type { Kept, TextRing } from "./text-ring.js";
 import { isSummed, ratesOf, tokensOf } from "./usage.js";
@@ -54,7 +54,7 @@ export class Visit {
   #news: IndexedRequest | undefined;
 
   constructor(
-    readonly entry: Entry,
+    readonly entry: LogEntry,
     readonly around: Surroundings,
   ) {
     this.tokens = tokensOf(entry.response);

@@ -1,6 +1,6 @@
 import { formatPath } from "../json/value.js";
 import type { Safety, Severity } from "../rules/rule.js";
-import { type Diagnosis, diagnoseAll } from "./diagnose.js";
+import { findAll, type RuleFinding } from "./diagnose.js";
 import { type CheckOptions, validateOptions } from "./options.js";
 
 export interface Finding {
@@ -18,9 +18,9 @@ export interface Finding {
 /** Finds what the API would refuse in a request, and what works badly. Any JSON value may be given. */
 export function check(request: unknown, options: CheckOptions = {}): Finding[] {
   validateOptions(options);
-  return diagnoseAll(request, options).map(toFinding);
+  return findAll(request, options).map(toFinding);
 }
 
-export function toFinding({ rule, severity, path, message, hint, fix }: Diagnosis): Finding {
+export function toFinding({ rule, severity, path, message, hint, fix }: RuleFinding): Finding {
   return { rule: rule.id, severity, path: formatPath(path), message, hint, ...(fix && { fix: fix.safety }) };
 }

@@ -1,4 +1,4 @@
-import { Refusal } from "../api/refusal.js";
+import { Rejection } from "../api/refusal.js";
 import { formatPath, type Path } from "../json/value.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { RULES } from "../rules/index.js";
@@ -7,7 +7,7 @@ import { tooDeep } from "../rules/shape/too-deep.js";
 import { type EngineOptions, isSelected, selectorsOf } from "./options.js";
 
 /** A problem with everything settled that the options decide. */
-export interface Diagnosis extends Pick<Problem, "says" | "values"> {
+export interface RuleFinding extends Pick<Problem, "errorPhrase" | "values"> {
   rule: Rule;
   severity: Severity;
   path: Path;
@@ -19,18 +19,18 @@ export interface Diagnosis extends Pick<Problem, "says" | "values"> {
 }
 
 /** Runs the rules in their order, and yields what each one finds. Those that are not asked for are never run. */
-export function* diagnose(body: unknown, options: EngineOptions): Generator<Diagnosis[]> {
+export function* runRules(body: unknown, options: EngineOptions): Generator<RuleFinding[]> {
   const request = new IndexedRequest(body, options);
-  const refusal = options.refusal ? new Refusal(options.refusal) : undefined;
+  const rejection = options.refusal ? new Rejection(options.refusal) : undefined;
   const explained = new Set<string>();
   const isExplained = (path: Path): boolean => path.some((_, end) => explained.has(formatPath(path.slice(0, end + 1))));
 
   for (const rule of request.scan.tooDeep ? [tooDeep] : RULES) {
     const grade = gradeOf(rule, options);
     if (grade === "off") continue;
-    if (options.skipAdvice && (grade ?? rule.severity) === "advice" && !refusal && !isSelected(rule, options.apply))
+    if (options.skipAdvice && (grade ?? rule.severity) === "advice" && !rejection && !isSelected(rule, options.apply))
       continue;
-    const matching = refusal && rule.wording.some((wording) => refusal.matches(wording)) ? refusal : undefined;
+    const matching = rejection && rule.wording.some((wording) => rejection.matches(wording)) ? rejection : undefined;
 
     const problems: Problem[] = [];
     for (const each of rule.check(request, matching))
@@ -45,7 +45,7 @@ export function* diagnose(body: unknown, options: EngineOptions): Generator<Diag
       message: problem.message,
       hint: problem.hint ?? rule.hint,
       fix: fixWithin(problem, options),
-      says: problem.says,
+      errorPhrase: problem.errorPhrase,
       values: problem.values,
       confirmed: matching !== undefined && problem.blamed !== false,
     }));
@@ -64,12 +64,12 @@ function fixWithin({ fix }: Problem, { part }: EngineOptions): Fix | undefined {
 }
 
 /** Everything that the rules find, in the order in which the API reads the request. */
-export function diagnoseAll(body: unknown, options: EngineOptions): Diagnosis[] {
-  return inPromptOrder([...diagnose(body, options)].flat());
+export function findAll(body: unknown, options: EngineOptions): RuleFinding[] {
+  return inPromptOrder([...runRules(body, options)].flat());
 }
 
-export function inPromptOrder(diagnoses: readonly Diagnosis[]): Diagnosis[] {
-  return diagnoses.toSorted((first, second) => comparePaths(first.path, second.path));
+export function inPromptOrder(findings: readonly RuleFinding[]): RuleFinding[] {
+  return findings.toSorted((first, second) => comparePaths(first.path, second.path));
 }
 
 const PROMPT_ORDER: readonly unknown[] = ["tools", "system", "messages"];

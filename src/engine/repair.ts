@@ -1,7 +1,7 @@
 import { formatPath } from "../json/value.js";
 import type { Safety } from "../rules/rule.js";
 import { type Finding, toFinding } from "./check.js";
-import { type Mended, mend, type Outcome } from "./mend.js";
+import { type FixableFinding, type Outcome, runRepair } from "./mend.js";
 import { type RepairOptions, validateOptions } from "./options.js";
 
 export interface Change {
@@ -29,16 +29,16 @@ export interface Repair<Request> {
 /** Mends what the API is sure to refuse, and more on request. The request itself is never modified. */
 export function repair<Request>(request: Request, options: RepairOptions = {}): Repair<Request> {
   validateOptions(options);
-  const { request: result, mended, remaining, outcome, unsettled } = mend(request, options);
+  const { request: result, fixed, remaining, outcome, unsettled } = runRepair(request, options);
   return {
     request: result as Request,
-    changes: mended.map(toChange),
+    changes: fixed.map(toChange),
     findings: remaining.map(toFinding),
     outcome,
     unsettled,
   };
 }
 
-export function toChange({ rule, path, message, fix }: Mended): Change {
+export function toChange({ rule, path, message, fix }: FixableFinding): Change {
   return { rule: rule.id, path: formatPath(path), message, action: fix.title, fix: fix.safety };
 }

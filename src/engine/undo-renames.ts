@@ -6,7 +6,7 @@ import { isRenaming } from "../rules/schema/renaming-fix.js";
 import { invalidName } from "../rules/tools/invalid-name.js";
 import { editsBetween } from "../schema/edits.js";
 import { renameInInput } from "../schema/rename-keys.js";
-import type { Mending } from "./mend.js";
+import type { RepairResult } from "./mend.js";
 
 /** The rules whose fixes have to be undone on the response. */
 export const RENAMING_RULES: readonly string[] = [invalidName.id, propertyKey.id];
@@ -19,8 +19,8 @@ export interface Undo {
 }
 
 /** `undefined` where the repair renamed nothing. */
-export function undoRenames({ mended }: Pick<Mending, "mended">): Undo | undefined {
-  const records = new Set(mended.flatMap(({ fix }) => (isRenaming(fix) ? [fix.renamed] : [])));
+export function undoRenames({ fixed }: Pick<RepairResult, "fixed">): Undo | undefined {
+  const records = new Set(fixed.flatMap(({ fix }) => (isRenaming(fix) ? [fix.renamed] : [])));
   if (records.size === 0) return undefined;
   // Tools are renamed before their keys are, so every record of a tool is under its last name.
   const byTool = groupBy([...records].reverse(), ({ tool }): unknown => tool);

@@ -4,17 +4,21 @@ import type { Shape } from "../api/shape.js";
 import { asObject, childOf, formatPath, type JsonObject, type Key, type Path, valueAt } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Block } from "../request/messages.js";
-import type { Diagnosis } from "./diagnose.js";
+import type { RuleFinding } from "./diagnose.js";
 
-export interface WordedRefusal {
+export interface ApiErrorText {
   message: string;
   errorCode?: string;
 }
 
 /** What the API would say to a fault. Where its words are not known, ours stand in. */
-export function wordRefusal(request: IndexedRequest, { rule, path, message, says, values }: Diagnosis): WordedRefusal {
+export function toApiError(
+  request: IndexedRequest,
+  { rule, path, message, errorPhrase, values }: RuleFinding,
+): ApiErrorText {
   const ours = path.length > 0 ? `${formatPath(path)}: ${message}` : message;
-  const wording = says === null ? undefined : rule.wording.find((each) => unmarked(each).includes(says ?? ""));
+  const wording =
+    errorPhrase === null ? undefined : rule.wording.find((each) => unmarked(each).includes(errorPhrase ?? ""));
   if (!wording) return { message: ours };
   if (wording.startsWith("error_code:")) return { message: ours, errorCode: phrasesOf(wording)[0] };
   return { message: fillWording(wording, { ...valuesAt(request, path, wording), ...values }) ?? ours };

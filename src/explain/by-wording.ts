@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, phrasesOf, Refusal } from "../api/refusal.js";
+import { EXTRA_INPUT, phrasesOf, Rejection } from "../api/refusal.js";
 import { RULES } from "../rules/index.js";
 import type { Candidate, Topic } from "./explanation.js";
 import { rulesForField } from "./refused-field.js";
@@ -14,18 +14,18 @@ interface Match extends Worded {
 }
 
 /** What has one of the wordings in a text, best first. `all` keeps the unlikely too, for a request to decide among. */
-export function byWording(refusal: Refusal, all: boolean): Candidate[] {
-  const found = WORDINGS.filter(({ wording }) => refusal.matches(wording));
-  if (found.some(({ topic }) => GENERAL.has(topic)) && isFromPydantic(refusal)) return [];
+export function byWording(rejection: Rejection, all: boolean): Candidate[] {
+  const found = WORDINGS.filter(({ wording }) => rejection.matches(wording));
+  if (found.some(({ topic }) => GENERAL.has(topic)) && isFromPydantic(rejection)) return [];
   const phrases = [
     ...new Set(found.filter(({ topic }) => !LAST_RESORTS.has(topic.id)).flatMap(({ wording }) => phrasesOf(wording))),
   ];
   const matches = found.map((each): Match => {
-    const own = new Refusal(each.wording);
+    const own = new Rejection(each.wording);
     return { ...each, accounts: phrases.filter((phrase) => own.mentions(phrase)) };
   });
 
-  const knowField = new Set<Topic>(found.some(isAboutAnyField) ? rulesForField(refusal) : []);
+  const knowField = new Set<Topic>(found.some(isAboutAnyField) ? rulesForField(rejection) : []);
   const isLikely = (match: Match): boolean => {
     if (isAboutAnyField(match)) return knowField.has(match.topic) || GENERAL.has(match.topic);
     return !matches.some((other) => isMoreSpecific(other, match));
@@ -45,7 +45,8 @@ export function byWording(refusal: Refusal, all: boolean): Candidate[] {
 const isAboutAnyField = ({ wording }: Worded): boolean => EXTRA_INPUT.includes(wording);
 
 /** The API words its general errors as Pydantic does, so a user's own validation error has the same phrases. */
-const isFromPydantic = (refusal: Refusal): boolean => refusal.place.length === 0 && refusal.mentions("input_value=");
+const isFromPydantic = (rejection: Rejection): boolean =>
+  rejection.place.length === 0 && rejection.mentions("input_value=");
 
 function isMoreSpecific({ accounts, topic }: Match, other: Match): boolean {
   if (LAST_RESORTS.has(topic.id) || accounts.length <= other.accounts.length) return false;

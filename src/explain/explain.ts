@@ -1,6 +1,6 @@
-import { Refusal } from "../api/refusal.js";
+import { Rejection } from "../api/refusal.js";
 import { toFinding } from "../engine/check.js";
-import { diagnoseAll } from "../engine/diagnose.js";
+import { findAll } from "../engine/diagnose.js";
 import { type CheckOptions, type EngineOptions, validateOptions } from "../engine/options.js";
 import { RULES } from "../rules/index.js";
 import { byFragment } from "./by-fragment.js";
@@ -22,28 +22,28 @@ export interface ExplainOptions extends Omit<CheckOptions, "refusal"> {
  */
 export function explain(text: string, { request, ...options }: ExplainOptions = {}): Explanation[] {
   validateOptions(options);
-  const refusal = new Refusal(tidyPaste(String(text)));
-  const candidates = distinct(candidatesFor(refusal));
-  return request === undefined ? candidates.map(toExplanation) : explainIn(request, options, refusal, candidates);
+  const rejection = new Rejection(tidyPaste(String(text)));
+  const candidates = distinct(candidatesFor(rejection));
+  return request === undefined ? candidates.map(toExplanation) : explainIn(request, options, rejection, candidates);
 }
 
-function candidatesFor(refusal: Refusal): Candidate[] {
+function candidatesFor(rejection: Rejection): Candidate[] {
   const searches = [
-    () => topicsNamed(refusal.text).map((topic): Candidate => ({ topic, match: "id" })),
-    () => byWording(refusal, false),
-    () => byFragment(refusal),
-    () => byWords(refusal.text),
+    () => topicsNamed(rejection.text).map((topic): Candidate => ({ topic, match: "id" })),
+    () => byWording(rejection, false),
+    () => byFragment(rejection),
+    () => byWords(rejection.text),
   ];
   return searches.reduce<Candidate[]>((found, search) => (found.length > 0 ? found : search()), []);
 }
 
-function explainIn(request: unknown, options: EngineOptions, refusal: Refusal, likely: Candidate[]): Explanation[] {
-  const diagnoses = diagnoseAll(request, { ...options, refusal: refusal.text });
-  const byText = borneOut(distinct([...likely, ...byWording(refusal, true)]), diagnoses, refusal);
-  const located = byText.length > 0 ? byText : borneOut(distinct(byPlace(diagnoses, refusal)), diagnoses, refusal);
+function explainIn(request: unknown, options: EngineOptions, rejection: Rejection, likely: Candidate[]): Explanation[] {
+  const findings = findAll(request, { ...options, refusal: rejection.text });
+  const byText = borneOut(distinct([...likely, ...byWording(rejection, true)]), findings, rejection);
+  const located = byText.length > 0 ? byText : borneOut(distinct(byPlace(findings, rejection)), findings, rejection);
   // A fault that merely shares the place does not outrank what the error's own words say.
   const unlocated = byText.length > 0 ? [] : likely.map((candidate) => ({ ...candidate, diagnoses: [] }));
-  const tool = toolNamedBy(refusal, request);
+  const tool = toolNamedBy(rejection, request);
   return [...unlocated, ...located].map((each) => ({
     ...toExplanation(each),
     ...(tool !== undefined && { tool }),

@@ -1,5 +1,5 @@
-import { EXTRA_INPUT, type Refusal } from "../api/refusal.js";
-import { diagnoseAll } from "../engine/diagnose.js";
+import { EXTRA_INPUT, type Rejection } from "../api/refusal.js";
+import { findAll } from "../engine/diagnose.js";
 import { asObject } from "../json/value.js";
 import { baseRequest } from "../rules/example-parts.js";
 import type { Rule } from "../rules/rule.js";
@@ -8,10 +8,10 @@ const LONGEST_PLACE = 16;
 const SAMPLE_VALUES = ["text", true, {}];
 
 /** The rules that know the field which an error names. They are asked, with a request that has only that field. */
-export function rulesForField({ place }: Refusal): Rule[] {
+export function rulesForField({ place }: Rejection): Rule[] {
   if (place.length === 0 || place.length > LONGEST_PLACE) return [];
   return SAMPLE_VALUES.flatMap((value) =>
-    diagnoseAll({ ...baseRequest, ...asObject(holding(place, value)) }, { betas: [] })
+    findAll({ ...baseRequest, ...asObject(holding(place, value)) }, { betas: [] })
       .filter(
         ({ rule, path }) => path.at(-1) === place.at(-1) && rule.wording.some((each) => EXTRA_INPUT.includes(each)),
       )

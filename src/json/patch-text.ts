@@ -1,7 +1,7 @@
 import type { Node } from "jsonc-parser";
 import { Borrowed, Literal } from "./edit.js";
 import { arrayEntries, objectEntries, type Patch, patchAt, valueFromNothing } from "./patch.js";
-import { compact, endOf, keyOf, Source } from "./source.js";
+import { compact, endOf, JsonSource, keyOf } from "./source.js";
 import { isObject, type Path } from "./value.js";
 
 const COMMENT_OR_COMMA = /\/\/[^\r\n]*|\/\*[\s\S]*?\*\/|,/g;
@@ -20,7 +20,7 @@ interface Surroundings {
  * The text may hold just the part `within` of the document that the patch addresses.
  */
 export function patchText(text: string, patch: Patch, within: Path = []): string {
-  const source = new Source(text);
+  const source = new JsonSource(text);
   const { root } = source;
   const lineBreak = /\r?\n/.exec(source.slice(root))?.[0];
   const rootMargin = lineBreak && (marginOf(text.slice(0, root.offset)) ?? lineBreak);
@@ -33,7 +33,7 @@ class Printer {
   readonly #space: string;
 
   constructor(
-    readonly source: Source,
+    readonly source: JsonSource,
     rootMargin: Margin,
     readonly within: Path,
   ) {

@@ -1,5 +1,5 @@
 import { Borrowed, type Edit, Literal } from "./edit.js";
-import { arrayEntries, type Entry, objectEntries, type Patch, patchOf, valueFromNothing } from "./patch.js";
+import { arrayEntries, objectEntries, type Patch, type PatchEntry, patchOf, valueFromNothing } from "./patch.js";
 import { asObject, isObject, type JsonObject, valueAt } from "./value.js";
 
 /** Applies a patch without touching `root`. Whatever is not edited is shared with it. */
@@ -16,7 +16,7 @@ export function patchValue(root: unknown, rootPatch: Patch): unknown {
     return Object.fromEntries(fields.map(([key, field]) => [key, build(field)]));
   }
 
-  function resolve(entry: Entry, old: readonly unknown[]): unknown {
+  function resolve(entry: PatchEntry, old: readonly unknown[]): unknown {
     return "value" in entry ? build(entry.value) : apply(old[entry.position], entry.patch);
   }
 

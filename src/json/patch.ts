@@ -71,11 +71,11 @@ function reach(patch: Patch, path: Path): Patch {
 }
 
 /** One entry of a patched array or object: an old entry, by its position among the old ones, or a new value. */
-export type Entry = { key: Key; position: number; patch: Patch | undefined } | { key: Key; value: unknown };
+export type PatchEntry = { key: Key; position: number; patch: Patch | undefined } | { key: Key; value: unknown };
 
 /** What an array holds after the patch. */
-export function arrayEntries(length: number, patch: Patch): Entry[] {
-  const entries: Entry[] = [];
+export function arrayEntries(length: number, patch: Patch): PatchEntry[] {
+  const entries: PatchEntry[] = [];
   for (let position = 0; position <= length; position++) {
     const child = patch.children.get(position);
     for (const value of child?.inserted ?? []) entries.push({ key: entries.length, value });
@@ -85,8 +85,8 @@ export function arrayEntries(length: number, patch: Patch): Entry[] {
 }
 
 /** What an object holds after the patch. Old keys keep their order, and new ones follow. */
-export function objectEntries(keys: readonly string[], patch: Patch): Entry[] {
-  const entries: Entry[] = [];
+export function objectEntries(keys: readonly string[], patch: Patch): PatchEntry[] {
+  const entries: PatchEntry[] = [];
   keys.forEach((key, position) => {
     const child = patch.children.get(key);
     if (!isGone(child)) entries.push({ key: child?.newKey ?? key, position, patch: child });
@@ -112,9 +112,9 @@ export function valueFromNothing(patch: Patch): unknown {
 
 /** Returns a function that tells where a place in the patched document was in `before`. */
 export function traceBack(before: unknown, root: Patch): (path: Path) => Path {
-  const layouts = new Map<Patch, { keys: readonly Key[]; entries: Map<Key, Entry> }>();
+  const layouts = new Map<Patch, { keys: readonly Key[]; entries: Map<Key, PatchEntry> }>();
 
-  function layoutOf(value: unknown, patch: Patch): { keys: readonly Key[]; entries: Map<Key, Entry> } {
+  function layoutOf(value: unknown, patch: Patch): { keys: readonly Key[]; entries: Map<Key, PatchEntry> } {
     let layout = layouts.get(patch);
     if (!layout) {
       const names = isObject(value) ? Object.keys(value) : [];

@@ -2,7 +2,7 @@ import { createScanner, type Node, parseTree, SyntaxKind } from "jsonc-parser";
 import type { Key, Path } from "./value.js";
 
 /** JSON text, comments and trailing commas allowed, with the place of each value in it. */
-export class Source {
+export class JsonSource {
   readonly root: Node;
   readonly #fields = new Map<Node, Map<Key, Node | undefined>>();
 

@@ -1,7 +1,7 @@
 import { findModel } from "../api/find-model.js";
-import { Refusal } from "../api/refusal.js";
+import { Rejection } from "../api/refusal.js";
 import { addUsage } from "../api/usage.js";
-import { mend } from "../engine/mend.js";
+import { runRepair } from "../engine/mend.js";
 import { type Change, toChange } from "../engine/repair.js";
 import { undoRenames } from "../engine/undo-renames.js";
 import type { Edit } from "../json/edit.js";
@@ -159,16 +159,16 @@ export class Conversation {
 
   /** Whether the refusal has led to a change that is worth another attempt. */
   #recover(refusal: string, { uses }: Draft): boolean {
-    const feature = blamedFeature(uses, new Refusal(refusal));
+    const feature = blamedFeature(uses, new Rejection(refusal));
     if (feature) this.#refused.add(feature);
     return feature !== undefined || this.#mend(refusal);
   }
 
   #mend(refusal?: string): boolean {
-    const mending = mend(this.#body, { models: this.options.models, refusal, skipAdvice: true });
-    if (mending.mended.length === 0) return false;
+    const mending = runRepair(this.#body, { models: this.options.models, refusal, skipAdvice: true });
+    if (mending.fixed.length === 0) return false;
     this.#body = asObject(mending.request);
-    for (const each of mending.mended) this.#changes.push(toChange(each));
+    for (const each of mending.fixed) this.#changes.push(toChange(each));
     const undo = undoRenames(mending);
     if (undo) this.#renamings.push(undo.edits);
     return true;

@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import type { Refusal } from "../api/refusal.js";
+import type { Rejection } from "../api/refusal.js";
 import { mentionsSchemas, refusesStrictField } from "../api/strict.js";
 import { asObject, type JsonObject } from "../json/value.js";
 import { systemUnsupported } from "../rules/system/unsupported.js";
@@ -9,16 +9,16 @@ import type { Endpoint } from "./client.js";
 /** What the loop uses where it can, and does without once the API has refused it. */
 export type Feature = "forced-call" | "strict-field" | "strict-schemas" | "system-message";
 
-const IS_ABOUT: Record<Feature, (refusal: Refusal) => boolean> = {
-  "forced-call": (refusal) => refusal.mentions("tool_choice"),
+const IS_ABOUT: Record<Feature, (rejection: Rejection) => boolean> = {
+  "forced-call": (rejection) => rejection.mentions("tool_choice"),
   "strict-field": refusesStrictField,
-  "strict-schemas": (refusal) =>
-    refusal.place[0] === "tools" || (refusal.place[0] !== "messages" && mentionsSchemas(refusal)),
-  "system-message": (refusal) => systemUnsupported.wording.some((each) => refusal.matches(each)),
+  "strict-schemas": (rejection) =>
+    rejection.place[0] === "tools" || (rejection.place[0] !== "messages" && mentionsSchemas(rejection)),
+  "system-message": (rejection) => systemUnsupported.wording.some((each) => rejection.matches(each)),
 };
 
-export const blamedFeature = (used: readonly Feature[], refusal: Refusal): Feature | undefined =>
-  used.find((feature) => IS_ABOUT[feature](refusal));
+export const blamedFeature = (used: readonly Feature[], rejection: Rejection): Feature | undefined =>
+  used.find((feature) => IS_ABOUT[feature](rejection));
 
 const MAX_REMEMBERED = 1000;
 /** A client stands for one upstream and one account, and what is refused differs between those. */

@@ -1,5 +1,5 @@
 import { isBlank } from "../api/blocks.js";
-import { outcomeOf, type StopReason } from "../api/stop-reasons.js";
+import { type StopReason, stopKindOf } from "../api/stop-reasons.js";
 import { asObject } from "../json/value.js";
 import { untilAborted } from "./abort.js";
 import type { Client, Params, Result } from "./client.js";
@@ -62,7 +62,7 @@ async function loop(conversation: Conversation, toolbox: Toolbox, options: RunOp
     closing = await step();
   }
   const { stop_reason } = closing.message;
-  const failed = closing.next === "stop" && outcomeOf(stop_reason) !== "done";
+  const failed = closing.next === "stop" && stopKindOf(stop_reason) !== "done";
   return { ...closing, stopReason: failed ? String(stop_reason) : "max_steps" };
 }
 

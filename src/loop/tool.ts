@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { diagnoseAll } from "../engine/diagnose.js";
+import { findAll } from "../engine/diagnose.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import { quote } from "../rules/describe.js";
 import { unknownField } from "../rules/shape/unknown-field.js";
@@ -85,10 +85,7 @@ function jsonSchemaOf(schema: StandardSchemaV1): JsonObject {
 function vet(definition: JsonObject): void {
   // Deferral and callers depend on the other tools, and are judged with them.
   const { defer_loading: _, allowed_callers: __, ...alone } = definition;
-  const faults = diagnoseAll(
-    { tools: [alone] },
-    { part: "tools", skipAdvice: true, rules: { [unknownField.id]: "error" } },
-  )
+  const faults = findAll({ tools: [alone] }, { part: "tools", skipAdvice: true, rules: { [unknownField.id]: "error" } })
     .filter(({ severity }) => severity === "error")
     .map(({ message, hint }) => `${message} ${hint}`);
   if (faults.length > 0) throw new Error(faults.join("\n"));

@@ -1,5 +1,5 @@
 import { isServerBlock, isServerCall } from "../api/blocks.js";
-import { outcomeOf } from "../api/stop-reasons.js";
+import { stopKindOf } from "../api/stop-reasons.js";
 import type { ApiMessage } from "../api/stream-events.js";
 import { asArray, asObject } from "../json/value.js";
 import { meetsChoice } from "../request/choice.js";
@@ -32,7 +32,7 @@ export async function takeTurn(conversation: Conversation, toolbox: Toolbox, ser
     const reply = await conversation.ask();
     const { message } = reply;
     const { content, stop_reason } = message;
-    const outcome = outcomeOf(stop_reason);
+    const outcome = stopKindOf(stop_reason);
     const blocks = clientCallsIn(content);
     const isPaused = blocks.length === 0 && wantsResuming(message);
 
@@ -58,7 +58,7 @@ export async function takeTurn(conversation: Conversation, toolbox: Toolbox, ser
 }
 
 function wantsResuming(message: ApiMessage): boolean {
-  const outcome = outcomeOf(message.stop_reason);
+  const outcome = stopKindOf(message.stop_reason);
   if (outcome === "continue" || resumptionTokenOf(message)) return true;
   return outcome === "calls" && isServerCall(message.content.at(-1)?.type);
 }

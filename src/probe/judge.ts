@@ -1,4 +1,4 @@
-import { outcomeOf } from "../api/stop-reasons.js";
+import { stopKindOf } from "../api/stop-reasons.js";
 import { isSearchTool, SERVER_TOOLS } from "../api/tools.js";
 import { asArray, asObject, asString, asText, formatPath, type JsonObject } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
@@ -36,7 +36,7 @@ export function judge(response: JsonObject, { expect }: Case, declared: IndexedR
     .map(asObject)
     .filter((block) => isChoice(block, declared));
 
-  const outcome = outcomeOf(response.stop_reason);
+  const outcome = stopKindOf(response.stop_reason);
   if (outcome === "truncated" || outcome === "discard" || (outcome === "continue" && calls.length === 0)) {
     return { called: [], unfinished: asText(response.stop_reason), choseWell: false, offSchema: [], ...tokens };
   }

@@ -12,22 +12,22 @@ interface Reading {
  * its fields in one order. A call's input and a schema's properties are the user's own JSON, and stay as they are.
  * `key` is the name of the field that holds the value.
  */
-export function essenceOf(value: unknown, reading: Reading = {}, key?: string): unknown {
+export function normalize(value: unknown, reading: Reading = {}, key?: string): unknown {
   if (key === "input" || key === "input_examples") return value;
   if (typeof value === "string") {
-    if (key === "content" || key === "system") return essenceOf([textBlock(value)], reading);
+    if (key === "content" || key === "system") return normalize([textBlock(value)], reading);
     return key === "text" && reading.lenient ? value.trim() : value;
   }
   if (Array.isArray(value)) {
     const isEmpty = ({ text }: JsonObject): boolean => (reading.lenient ? isBlank(text) : text === "");
-    return value.filter((part) => !isEmpty(asObject(part))).map((part) => essenceOf(part, reading));
+    return value.filter((part) => !isEmpty(asObject(part))).map((part) => normalize(part, reading));
   }
   if (!isObject(value)) return value;
   if (key === "source" && value.type === "url" && reading.lenient) return { type: "url" };
 
   const names = Object.keys(value).sort();
   if (key === "input_schema") return Object.fromEntries(names.map((name) => [name, value[name]]));
-  const fields = names.map((name) => [name, essenceOf(value[name], reading, name)] as const);
+  const fields = names.map((name) => [name, normalize(value[name], reading, name)] as const);
   return Object.fromEntries(fields.filter(([name, field]) => !isUnread(name, field)));
 }
 
@@ -45,7 +45,7 @@ export function toolNameOf(tool: unknown): string {
 const MARGIN = 24;
 
 /** "from … to …": two values, cut down to where they first differ. */
-export function contrast(old: unknown, current: unknown): string {
+export function describeDifference(old: unknown, current: unknown): string {
   const areTexts = typeof old === "string" && typeof current === "string";
   const shown = (value: unknown): string =>
     maskCredentials(areTexts ? String(value) : (JSON.stringify(value) ?? "nothing"));

@@ -4,14 +4,21 @@ import type { Model } from "../api/models.js";
 import type { Mismatch } from "../api/shape.js";
 import type { Scan } from "../json/scan.js";
 import { asObject, asString, gather, groupBy, isObject, isSet, type JsonObject, valueAt } from "../json/value.js";
-import { type CacheMarker, isMarked, markerOn } from "./cache-markers.js";
+import { breakpointOn, type CacheBreakpoint, hasBreakpoint } from "./cache-markers.js";
 import { isForced } from "./choice.js";
 import { type Context, completeContext, type Part } from "./context.js";
-import { flawsOf } from "./flaws.js";
+import { shapeErrorsOf } from "./flaws.js";
 import { type Block, type Located, type Message, mergeTurns, objectsIn, readMessages, type Turn } from "./messages.js";
-import { type Call, pairResults, type Round, readRounds } from "./rounds.js";
+import { pairResults, type Round, readRounds, type ToolCall } from "./rounds.js";
 import { isPending, pairServerCalls, type ServerCall } from "./server-calls.js";
-import { type Reference, type ResultPart, readInlineTools, readReferences, readTool, type Tool } from "./tools.js";
+import {
+  type IndexedTool,
+  type Reference,
+  type ResultPart,
+  readInlineTools,
+  readReferences,
+  readTool,
+} from "./tools.js";
 
 export interface IndexOptions extends Context {
   models?: ModelOverrides;
@@ -40,7 +47,7 @@ export class IndexedRequest {
   readonly systemBlocks: readonly Located[];
   readonly resultParts: readonly ResultPart[];
 
-  readonly calls: readonly Call[];
+  readonly calls: readonly ToolCall[];
   readonly serverCalls: readonly ServerCall[];
   /** Whether any two of `calls` share an id. */
   readonly repeatsIds: boolean;
@@ -48,16 +55,16 @@ export class IndexedRequest {
   readonly orphanServerResults: readonly Block[];
 
   /** The entries of `tools`. */
-  readonly tools: readonly Tool[];
+  readonly tools: readonly IndexedTool[];
   /** Those, and the ones that messages define. */
-  readonly allTools: readonly Tool[];
+  readonly allTools: readonly IndexedTool[];
   readonly references: readonly Reference[];
 
   /** The cache markers on tools and blocks, in the order in which the API reads them. */
-  readonly markers: readonly CacheMarker[];
+  readonly breakpoints: readonly CacheBreakpoint[];
 
   readonly #blocksByType: ReadonlyMap<string, Block[]>;
-  readonly #toolsByName: ReadonlyMap<string | undefined, Tool[]>;
+  readonly #toolsByName: ReadonlyMap<string | undefined, IndexedTool[]>;
 
   constructor(
     request: unknown,
@@ -68,7 +75,7 @@ export class IndexedRequest {
     this.context = completeContext(this.body, options);
     this.part = options.part;
     this.model = findModel(this.context.model ?? "", options.models);
-    ({ scan: this.scan, mismatches: this.mismatches } = flawsOf(request));
+    ({ scan: this.scan, mismatches: this.mismatches } = shapeErrorsOf(request));
 
     const root = { value: this.body, path: [] };
     const blocks = (type: string): readonly Block[] => this.blocks(type);
@@ -94,8 +101,8 @@ export class IndexedRequest {
     this.allTools = [...this.tools, ...readInlineTools(blocks)];
     this.#toolsByName = groupBy(this.allTools, ({ name }) => name);
     this.references = readReferences(blocks, this.resultParts);
-    this.markers = [this.tools, this.systemBlocks, this.allBlocks].flatMap((list) =>
-      list.filter(isMarked).flatMap((each) => markerOn(each) ?? []),
+    this.breakpoints = [this.tools, this.systemBlocks, this.allBlocks].flatMap((list) =>
+      list.filter(hasBreakpoint).flatMap((each) => breakpointOn(each) ?? []),
     );
   }
 
@@ -103,7 +110,7 @@ export class IndexedRequest {
     return this.#blocksByType.get(type) ?? [];
   }
 
-  tool(name: string): Tool | undefined {
+  tool(name: string): IndexedTool | undefined {
     return this.#toolsByName.get(name)?.[0];
   }
 
@@ -152,8 +159,8 @@ export class IndexedRequest {
   }
 
   /** The top-level `cache_control`. */
-  get automaticMarker(): CacheMarker | undefined {
-    return markerOn({ value: this.body, path: [] });
+  get automaticBreakpoint(): CacheBreakpoint | undefined {
+    return breakpointOn({ value: this.body, path: [] });
   }
 
   get toolChoice(): JsonObject {

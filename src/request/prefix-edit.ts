@@ -1,4 +1,4 @@
-import { isBlank, isThinking, sealOf } from "../api/blocks.js";
+import { isBlank, isThinking, signatureOf } from "../api/blocks.js";
 import {
   asArray,
   asObject,
@@ -9,7 +9,7 @@ import {
   type Path,
   valueAt,
 } from "../json/value.js";
-import { contrast, essenceOf, toolNameOf } from "./essence.js";
+import { describeDifference, normalize, toolNameOf } from "./essence.js";
 import type { IndexedRequest } from "./indexed-request.js";
 import type { Block } from "./messages.js";
 import { previousRequest } from "./previous.js";
@@ -43,15 +43,15 @@ export function previousWithResponse(request: IndexedRequest): IndexedRequest | 
 }
 
 export function findPrefixEdit(before: IndexedRequest, now: IndexedRequest): PrefixEdit | undefined {
-  const known = new Map(before.thinkingBlocks.map((block, index) => [sealOf(block.value), index]));
-  const replayed = now.thinkingBlocks.filter(({ value }) => known.has(sealOf(value)));
+  const known = new Map(before.thinkingBlocks.map((block, index) => [signatureOf(block.value), index]));
+  const replayed = now.thinkingBlocks.filter(({ value }) => known.has(signatureOf(value)));
   const [first] = replayed;
   if (!first) return undefined;
   // Older thinking may be from a model that binds none.
   const newest = before.thinkingBlocks.at(-1);
   const hasNewest =
     newest?.message === before.messages.at(-1) &&
-    replayed.some(({ value }) => sealOf(value) === sealOf(newest?.value ?? {}));
+    replayed.some(({ value }) => signatureOf(value) === signatureOf(newest?.value ?? {}));
 
   const atStart = systemEdit(before, now) ?? toolEdit(before, now);
   const edit = atStart ? { ...atStart, firstStale: first } : historyEdit(before, now, known);
@@ -61,7 +61,7 @@ export function findPrefixEdit(before: IndexedRequest, now: IndexedRequest): Pre
 type Change = Omit<PrefixEdit, "firstStale">;
 
 /** The check ignores outer white space, and compares the bytes behind a URL, which we cannot see. */
-const essence = (value: unknown, key?: string): unknown => essenceOf(value, { lenient: true }, key);
+const essence = (value: unknown, key?: string): unknown => normalize(value, { lenient: true }, key);
 
 function systemEdit(before: IndexedRequest, now: IndexedRequest): Change | undefined {
   const [old = [], current = []] = [before, now].map(({ body }) => asArray(essence(body.system ?? [], "system")));
@@ -70,7 +70,7 @@ function systemEdit(before: IndexedRequest, now: IndexedRequest): Change | undef
     blocks.map((block) => asString(asObject(block).text)).join("\n"),
   );
   if (oldText === newText) return { description: "the system prompt has changed", certain: false };
-  return { description: `the system prompt has changed ${contrast(oldText, newText)}`, certain: true };
+  return { description: `the system prompt has changed ${describeDifference(oldText, newText)}`, certain: true };
 }
 
 function toolEdit(before: IndexedRequest, now: IndexedRequest): Change | undefined {
@@ -121,7 +121,7 @@ function historyEdit(
       passed++;
       continue;
     }
-    const index = isThinking(block.type) ? known.get(sealOf(block.value)) : undefined;
+    const index = isThinking(block.type) ? known.get(signatureOf(block.value)) : undefined;
     if (index === undefined) continue;
     if (places[index] !== passed)
       change ??= { description: "a block before it was removed, or it was moved", certain: true };
@@ -145,6 +145,8 @@ function blockEdit(old: Block | undefined, current: Block, nextOld: Block | unde
   if (path[0] === "type") return { description: `the history differs from ${place} on`, certain: true };
   const [oldValue, newValue] = [valueAt(was, path), valueAt(is, path)];
   const detail =
-    typeof oldValue === "string" && typeof newValue === "string" ? contrast(oldValue, newValue) : `in its ${path[0]}`;
+    typeof oldValue === "string" && typeof newValue === "string"
+      ? describeDifference(oldValue, newValue)
+      : `in its ${path[0]}`;
   return { description: `${place} has changed ${detail}`, certain: !UNCERTAIN.has(path[0]) };
 }

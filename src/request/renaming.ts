@@ -8,14 +8,14 @@ import { type KeyNames, renameInInput, renameInSchema } from "../schema/rename-k
 import { walk } from "../schema/walk.js";
 import { shortHash } from "../text/hash.js";
 import type { IndexedRequest } from "./indexed-request.js";
-import type { Call } from "./rounds.js";
+import type { ToolCall } from "./rounds.js";
 import type { OwnedSchema } from "./strict.js";
 
 /** What a fix records so that it can be undone on a response. `tool` is the name that the model sees. */
 export type Renamed =
   { tool: string; declaredName: string } | { tool: string; schema: JsonObject; declaredKeys: KeyNames };
 
-export function changeCallId(call: Call, id: string): Edit[] {
+export function changeCallId(call: ToolCall, id: string): Edit[] {
   const results = [...call.results, ...call.surplus];
   return [set([...call.block.path, "id"], id), ...results.map(({ path }) => set([...path, "tool_use_id"], id))];
 }
@@ -25,10 +25,10 @@ export function changeCallId(call: Call, id: string): Edit[] {
  * so it stays the same as the history grows.
  */
 export function* newCallIds(
-  calls: readonly Call[],
-  needsNewId: (call: Call, earlier: Call | undefined) => boolean,
-): Generator<{ call: Call; id: string; earlier: Call | undefined }> {
-  const seen = new Map<string, Call>();
+  calls: readonly ToolCall[],
+  needsNewId: (call: ToolCall, earlier: ToolCall | undefined) => boolean,
+): Generator<{ call: ToolCall; id: string; earlier: ToolCall | undefined }> {
+  const seen = new Map<string, ToolCall>();
   const uses = new Map<string, number>();
   for (const call of calls) {
     const earlier = seen.get(call.id);
@@ -47,7 +47,7 @@ export function* newCallIds(
   }
 }
 
-function stemOf({ id, block }: Call): string {
+function stemOf({ id, block }: ToolCall): string {
   const readable = id.replace(/\W/g, "_").slice(0, 40) || "call";
   const needsPrefix = block.type === "server_tool_use" && !readable.startsWith(SERVER_CALL_PREFIX);
   return `${needsPrefix ? SERVER_CALL_PREFIX : ""}${readable}_${shortHash(id)}`;
@@ -70,7 +70,7 @@ function withHash(stem: string, original: string, taken: ReadonlySet<unknown>, m
   }
 }
 
-const isToListedTool = ({ block }: Pick<Call, "block">): boolean =>
+const isToListedTool = ({ block }: Pick<ToolCall, "block">): boolean =>
   block.type !== "mcp_tool_use" && !block.value.toolset_name;
 
 /** Gives tools new names, by their old ones, wherever the request names them. */

@@ -8,14 +8,14 @@ export interface Round {
   assistant: Turn | undefined;
   replies: Turn[];
   /** Its `tool_use` blocks. */
-  calls: Call[];
+  calls: ToolCall[];
   /** The first thing that the user says in it which is no result. */
   firstRemark: Block | undefined;
   /** One of its messages is not in the API's shape, so that its calls and results cannot be told yet. */
   garbled: boolean;
 }
 
-export interface Call {
+export interface ToolCall {
   block: Block;
   id: string;
   name: string;
@@ -31,7 +31,7 @@ export function idOf(value: unknown): string {
   return typeof value === "number" ? String(value) : (asString(value) ?? "");
 }
 
-export function readCall(block: Block, round: Round): Call {
+export function readToolCall(block: Block, round: Round): ToolCall {
   return { block, id: idOf(block.value.id), name: asString(block.value.name) ?? "", round, results: [], surplus: [] };
 }
 
@@ -53,7 +53,7 @@ export function readRounds(turns: readonly Turn[]): Round[] {
     if (turn.role === "assistant") {
       round = open(turn);
       rounds.push(round);
-      for (const block of turn.blocks) if (block.type === "tool_use") round.calls.push(readCall(block, round));
+      for (const block of turn.blocks) if (block.type === "tool_use") round.calls.push(readToolCall(block, round));
     } else {
       round.replies.push(turn);
       if (turn.role === "user") round.firstRemark ??= turn.blocks.find((block) => !isResult(block));
@@ -73,11 +73,11 @@ const idsOfUnknownBlocks = ({ assistant }: Round): Set<unknown> =>
 /** Gives each result to its call, and returns those that have none. Calls that share an id are answered in order. */
 export function pairResults(rounds: readonly Round[]): Block[] {
   const orphans: Block[] = [];
-  const running = new Map<string, Call>();
+  const running = new Map<string, ToolCall>();
   for (const round of rounds) {
-    const unanswered = new Map<string, Call[]>();
+    const unanswered = new Map<string, ToolCall[]>();
     for (const call of round.calls.toReversed()) addToGroup(unanswered, call.id, call);
-    const answered = new Map<string, Call>();
+    const answered = new Map<string, ToolCall>();
     let newer: Set<unknown> | undefined;
     const newerCalls = (): Set<unknown> => (newer ??= idsOfUnknownBlocks(round));
 

@@ -1,10 +1,10 @@
 import { isProgrammatic, isServerCall, isServerResult } from "../api/blocks.js";
 import { addToGroup } from "../json/value.js";
 import type { Block, Turn } from "./messages.js";
-import { type Call, idOf, type Round, readCall } from "./rounds.js";
+import { idOf, type Round, readToolCall, type ToolCall } from "./rounds.js";
 
 /** A call that the API runs itself. Its result is in the assistant's content, in the same turn or a later one. */
-export interface ServerCall extends Call {
+export interface ServerCall extends ToolCall {
   /** The turn that moved the conversation on while the call was open. */
   interruption?: Turn;
   /** The assistant turn that should have opened with its result. */
@@ -23,7 +23,7 @@ export function pairServerCalls(rounds: readonly Round[]): { calls: ServerCall[]
     if (!round.assistant) continue;
     for (const block of round.assistant.blocks) {
       if (isServerCall(block.type)) {
-        const call = readCall(block, round);
+        const call = readToolCall(block, round);
         calls.push(call);
         addToGroup(open, call.id, call);
       } else if (isServerResult(block.type)) {

@@ -10,20 +10,20 @@ import { type Survey, survey } from "../schema/survey.js";
 import { validateInput } from "../schema/validate.js";
 import { COMBINATORS, nameOf, requiredOf } from "../schema/walk.js";
 import type { IndexedRequest } from "./indexed-request.js";
-import type { Tool } from "./tools.js";
+import type { IndexedTool } from "./tools.js";
 
 /** A schema in a request: a tool's, or else the output format's. */
 export interface OwnedSchema {
   schema: JsonObject;
   path: Path;
-  tool?: Tool;
+  tool?: IndexedTool;
 }
 
 export interface StrictSchema extends OwnedSchema {
   survey: Survey;
 }
 
-export function toolSchemas(tools: readonly Tool[]): Required<OwnedSchema>[] {
+export function toolSchemas(tools: readonly IndexedTool[]): Required<OwnedSchema>[] {
   return tools
     .filter(({ type, value }) => type === "custom" && isObject(value.input_schema))
     .map((tool) => ({ schema: asObject(tool.value.input_schema), path: [...tool.path, "input_schema"], tool }));
@@ -62,14 +62,14 @@ export const LIMITED: Readonly<Record<Limit, string>> = {
 export class Allowance {
   readonly used = { tools: 0, optional: 0, unions: 0 };
 
-  add({ optional, unions }: Load, tool: Tool | undefined): void {
+  add({ optional, unions }: Load, tool: IndexedTool | undefined): void {
     this.used.tools += Number(tool !== undefined);
     this.used.optional += optional;
     this.used.unions += unions;
   }
 
   /** The limit that one more schema would pass. */
-  passedBy({ optional, unions }: Load, tool: Tool | undefined): Limit | undefined {
+  passedBy({ optional, unions }: Load, tool: IndexedTool | undefined): Limit | undefined {
     if (tool && this.used.tools >= STRICT_LIMITS.tools) return "tools";
     if (this.used.optional + optional > STRICT_LIMITS.optional) return "optional";
     return this.used.unions + unions > STRICT_LIMITS.unions ? "unions" : undefined;
@@ -77,7 +77,7 @@ export class Allowance {
 }
 
 export interface StrictPlan {
-  tool: Tool;
+  tool: IndexedTool;
   /** Why it cannot be strict, as a clause. There is then no schema, and there are no edits. */
   blocker?: string;
   /** Its lowered `input_schema`. */
@@ -94,7 +94,7 @@ export const describeBlocker = ({ path, reason }: Blocker): string =>
  * Decides, for each custom tool that does not set `strict` itself, whether it can be strict and lose no valid input.
  * Tools take their share of the limits in order, so the messages play no part and a later tool changes no earlier one.
  */
-export function planStrict(request: IndexedRequest, candidates: readonly Tool[] = request.tools): StrictPlan[] {
+export function planStrict(request: IndexedRequest, candidates: readonly IndexedTool[] = request.tools): StrictPlan[] {
   const allowance = new Allowance();
   for (const each of strictSchemas(request)) {
     if (each.path[0] !== "messages") allowance.add(measure(each.survey).most, each.tool);

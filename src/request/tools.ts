@@ -2,7 +2,7 @@ import { TOOLSET_NAMES } from "../api/tools.js";
 import { asArray, asObject, asString, isObject, type Path, valueAt } from "../json/value.js";
 import { type Block, type Located, objectsIn } from "./messages.js";
 
-export interface Tool extends Located {
+export interface IndexedTool extends Located {
   /** `custom` where it has none. */
   type: string;
   /** A toolset goes by the name of its family. */
@@ -22,7 +22,7 @@ export interface Reference {
   holder: Block;
 }
 
-export function readTool({ value, path }: Located): Tool {
+export function readTool({ value, path }: Located): IndexedTool {
   const type = asString(value.type) ?? "custom";
   return {
     value,
@@ -45,7 +45,7 @@ function toolChanges(blocks: BlocksOfType): { entry: Located; holder: Block }[] 
 }
 
 /** Tools that a message defines, and `tools` therefore need not. */
-export function readInlineTools(blocks: BlocksOfType): Tool[] {
+export function readInlineTools(blocks: BlocksOfType): IndexedTool[] {
   return toolChanges(blocks).flatMap(({ entry }) => {
     const value = valueAt(entry.value, ["tool", "definition"]);
     return isObject(value) ? [readTool({ value, path: [...entry.path, "tool", "definition"] })] : [];

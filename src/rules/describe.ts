@@ -1,7 +1,7 @@
 import { asText, type Key, type Path } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import type { Call } from "../request/rounds.js";
-import type { Tool } from "../request/tools.js";
+import type { ToolCall } from "../request/rounds.js";
+import type { IndexedTool } from "../request/tools.js";
 
 const LONGEST_QUOTE = 80;
 
@@ -12,8 +12,8 @@ export function quote(text: unknown): string {
   return JSON.stringify(whole.length > LONGEST_QUOTE ? `${whole.slice(0, LONGEST_QUOTE)}…` : whole);
 }
 
-export const describeCall = ({ id, name }: Call): string => `call ${quote(id)} to ${quote(name)}`;
-export const describeTool = ({ name, type }: Tool): string => `tool ${quote(name ?? type)}`;
+export const describeCall = ({ id, name }: ToolCall): string => `call ${quote(id)} to ${quote(name)}`;
+export const describeTool = ({ name, type }: IndexedTool): string => `tool ${quote(name ?? type)}`;
 export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A value's JSON type. Its content is left out, since that may be a credential. */

@@ -2,9 +2,9 @@ import { missingWaitTool } from "./async/missing-wait-tool.js";
 import { asyncNotAllowed } from "./async/not-allowed.js";
 import { statusConflict } from "./async/status-conflict.js";
 import { CACHE_RULES } from "./cache/index.js";
-import { automaticMarker } from "./cache-control/automatic.js";
-import { markerNotAllowed } from "./cache-control/not-allowed.js";
-import { tooManyMarkers } from "./cache-control/too-many.js";
+import { automaticCaching } from "./cache-control/automatic.js";
+import { breakpointNotAllowed } from "./cache-control/not-allowed.js";
+import { tooManyBreakpoints } from "./cache-control/too-many.js";
 import { ttlOrder } from "./cache-control/ttl-order.js";
 import { CHOOSING_RULES } from "./choosing/index.js";
 import { beforeFallback } from "./messages/before-fallback.js";
@@ -41,7 +41,7 @@ import { parameterConflict } from "./parameters/conflict.js";
 import { maxTokens } from "./parameters/max-tokens.js";
 import { notCounted } from "./parameters/not-counted.js";
 import { outputFormat } from "./parameters/output-format.js";
-import { remembered } from "./remembered.js";
+import { memoize } from "./remembered.js";
 import { emptyError } from "./results/empty-error.js";
 import { instructionsInResult } from "./results/instructions.js";
 import { mixedContent } from "./results/mixed-content.js";
@@ -112,9 +112,9 @@ import { unsupportedType } from "./tools/unsupported-type.js";
 function doubtfulBeforeCompaction(rule: Rule): Rule {
   return {
     ...rule,
-    *check(request, refusal) {
+    *check(request, rejection) {
       const start = request.blocks("compaction").findLast(({ value }) => value.content)?.message.index ?? 0;
-      for (const problem of rule.check(request, refusal)) {
+      for (const problem of rule.check(request, rejection)) {
         const isIgnored = Number(problem.path[1]) < start && (problem.severity ?? rule.severity) === "error";
         yield isIgnored ? { ...problem, severity: "warning" } : problem;
       }
@@ -126,9 +126,9 @@ function doubtfulBeforeCompaction(rule: Rule): Rule {
 function onceForEachToolList(rule: Rule): Rule {
   return {
     ...rule,
-    check(request, refusal) {
-      const run = (): Problem[] => [...rule.check(request, refusal)];
-      return refusal ? run() : remembered(request, rule, run, (problems) => problems.every(({ fix }) => !fix));
+    check(request, rejection) {
+      const run = (): Problem[] => [...rule.check(request, rejection)];
+      return rejection ? run() : memoize(request, rule, run, (problems) => problems.every(({ fix }) => !fix));
     },
   };
 }
@@ -152,8 +152,8 @@ export const RULES: readonly Rule[] = [
   misnamedField,
   straySetting,
   notCounted,
-  markerNotAllowed,
-  automaticMarker,
+  breakpointNotAllowed,
+  automaticCaching,
   toolset,
   fixedName,
   wrongRole,
@@ -235,7 +235,7 @@ export const RULES: readonly Rule[] = [
   notDirect,
   forcedUnsupported,
   forcedWithThinking,
-  tooManyMarkers,
+  tooManyBreakpoints,
   ttlOrder,
 
   // Thinking is given up last, when nothing else explains a refusal.

@@ -11,7 +11,7 @@ const byRequest = new WeakMap<IndexedRequest, Answers>();
  * Every request of a conversation repeats its tool list, so what was worked out about the latest few lists is kept.
  * `work` may depend on nothing but what `keyOf` names. `question` tells it from other work.
  */
-export function remembered<Answer>(
+export function memoize<Answer>(
   request: IndexedRequest,
   question: object,
   work: () => Answer,

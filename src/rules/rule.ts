@@ -1,4 +1,4 @@
-import type { Refusal, Wording } from "../api/refusal.js";
+import type { Rejection, Wording } from "../api/refusal.js";
 import type { Edit } from "../json/edit.js";
 import type { JsonObject, Path } from "../json/value.js";
 import type { Context } from "../request/context.js";
@@ -30,7 +30,7 @@ export interface Problem {
   /** `false` where the refusal has this rule's wording but names something else. */
   blamed?: boolean;
   /** A phrase of the wording that the API would use, where that is not the rule's first. `null`: its words are unknown. */
-  says?: string | null;
+  errorPhrase?: string | null;
   /** For the parts of that wording which do not follow from the path. */
   values?: JsonObject;
   /** Places that it accounts for beside its own, so that general rules need not report them. */
@@ -60,7 +60,7 @@ export interface Rule {
   /** The rule's tests, and its page in the docs. */
   examples(): { invalid: Example[]; valid: Example[] };
   /** `refusal` is given only where it has this rule's wording. */
-  check(request: IndexedRequest, refusal: Refusal | undefined): Iterable<Problem>;
+  check(request: IndexedRequest, rejection: Rejection | undefined): Iterable<Problem>;
 }
 
 export const safe = (title: string, ...edits: (Edit | readonly Edit[])[]): Fix => ({
@@ -75,7 +75,7 @@ export const unsafe = (title: string, ...edits: (Edit | readonly Edit[])[]): Fix
 });
 
 /** For what depends on the model: an error where the table says so, and a warning where only the API's answer does. */
-export function verdict(knownToBeRefused: boolean, refusal: Refusal | undefined): Severity | undefined {
+export function severityForModel(knownToBeRefused: boolean, rejection: Rejection | undefined): Severity | undefined {
   if (knownToBeRefused) return "error";
-  return refusal ? "warning" : undefined;
+  return rejection ? "warning" : undefined;
 }

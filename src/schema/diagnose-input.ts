@@ -1,7 +1,15 @@
 import { asArray, asObject, childOf, isObject, type JsonObject, type Path } from "../json/value.js";
 import { invitesOtherKeys, keysDeclaredBy, withBranches } from "./declared-keys.js";
 import type { Guard } from "./guard.js";
-import { CONSTRAINTS, type InputProblem, notInEnum, problem, shown, unknownKey, wrongType } from "./input-problem.js";
+import {
+  CONSTRAINTS,
+  type InputProblem,
+  notInEnum,
+  problem,
+  shown,
+  typeMismatch,
+  unknownKey,
+} from "./input-problem.js";
 import { allowsType, literalsOf, typeOfValue } from "./keywords.js";
 import { only } from "./reword.js";
 import { requiredOf, typesOf } from "./walk.js";
@@ -12,7 +20,7 @@ export const MAX_PROBLEMS = 20;
 export function problemsOf(guard: Guard, schema: unknown, value: unknown, path: Path): InputProblem[] {
   if (guard.accepts(schema, value)) return [];
   if (!isObject(schema)) return [problem(path, "constraint", "must be left out.")];
-  if (!guard.accepts(only(schema, "type", "nullable"), value)) return [wrongType(path, value, typesOf(schema))];
+  if (!guard.accepts(only(schema, "type", "nullable"), value)) return [typeMismatch(path, value, typesOf(schema))];
   if (!guard.accepts(only(schema, "enum", "const"), value)) return [notInEnum(path, value, literalsOf(schema))];
 
   const problems: InputProblem[] = [];
@@ -74,7 +82,7 @@ function inUnion(guard: Guard, branches: readonly unknown[], value: unknown, pat
     at.length === path.length && (kind === "wrong-type" || kind === "json-string");
   const plausible = attempts.filter((problems) => !problems.some(isWrongType));
   const types = [...new Set(nodes.flatMap(typesOf))];
-  if (plausible.length === 0 && !allowsType(types, typeOfValue(value))) return [wrongType(path, value, types)];
+  if (plausible.length === 0 && !allowsType(types, typeOfValue(value))) return [typeMismatch(path, value, types)];
 
   // Where every branch turns down the same value, that value is the tag which chooses among them.
   const tags = plausible.map((problems) =>

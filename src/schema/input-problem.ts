@@ -50,7 +50,7 @@ export function notInEnum(path: Path, value: unknown, allowed: readonly unknown[
 const aType = (type: unknown): string =>
   type === "null" ? "null" : `${/^[aio]/.test(asText(type)) ? "an" : "a"} ${asText(type)}`;
 
-export function wrongType(path: Path, value: unknown, types: readonly unknown[]): InputProblem {
+export function typeMismatch(path: Path, value: unknown, types: readonly unknown[]): InputProblem {
   const expected = `must be ${types.map(aType).join(" or ")}`;
   const held = typeof value === "string" ? parseEmbedded(value) : undefined;
   if (held === undefined || !allowsType(types, typeOfValue(held))) {

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../json/value.js";
 import { placesIn, type Survey, type Unit } from "./survey.js";
-import { type Place, requiredOf } from "./walk.js";
+import { requiredOf, type SchemaNode } from "./walk.js";
 
 export interface Load {
   optional: number;
@@ -15,7 +15,7 @@ export interface Measure {
   most: Load;
   properties: number;
   /** The object with the most properties that are optional or unions, and their number. */
-  loosest: { place: Place | undefined; count: number };
+  loosest: { place: SchemaNode | undefined; count: number };
 }
 
 const isUnion = (schema: unknown): boolean => {

@@ -1,11 +1,11 @@
 import { asObject, asText, isObject, type JsonObject, valueAt } from "../json/value.js";
-import { DEFINITIONS, isSchema, type Place, rewrite, walk } from "./walk.js";
+import { DEFINITIONS, isSchema, rewrite, type SchemaNode, walk } from "./walk.js";
 
 /** Finds what a `$ref` names inside one schema. Nothing is ever fetched. */
-export type Resolve = (ref: unknown) => Place | undefined;
+export type Resolve = (ref: unknown) => SchemaNode | undefined;
 
 export function resolverFor(root: unknown): Resolve {
-  let named: Map<string, Place> | undefined;
+  let named: Map<string, SchemaNode> | undefined;
   return (ref) => {
     if (typeof ref !== "string") return undefined;
     const [resource = "", fragment = ""] = ref.split("#");
@@ -18,8 +18,8 @@ export function resolverFor(root: unknown): Resolve {
   };
 }
 
-function namedPlaces(root: unknown): Map<string, Place> {
-  const named = new Map<string, Place>();
+function namedPlaces(root: unknown): Map<string, SchemaNode> {
+  const named = new Map<string, SchemaNode>();
   walk(root, (schema, path) => {
     if (typeof schema.$id === "string") named.set(schema.$id.replace(/#$/, ""), { schema, path });
     const anchor = schema.$anchor ?? schema.$dynamicAnchor;
@@ -28,7 +28,7 @@ function namedPlaces(root: unknown): Map<string, Place> {
   return named;
 }
 
-function follow(base: Place, pointer: string): Place | undefined {
+function follow(base: SchemaNode, pointer: string): SchemaNode | undefined {
   const steps = pointer.split("/").slice(1);
   const keys = steps.map((step) => unescaped(step).replaceAll("~1", "/").replaceAll("~0", "~"));
   const schema = valueAt(base.schema, keys);

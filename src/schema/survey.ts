@@ -1,22 +1,22 @@
 import { asObject, isObject, type JsonObject, type Path } from "../json/value.js";
 import { resolverFor } from "./refs.js";
-import { COMBINATORS, DEFINITIONS, forEachChild, type Place, pathBelow } from "./walk.js";
+import { COMBINATORS, DEFINITIONS, forEachChild, pathBelow, type SchemaNode } from "./walk.js";
 
 /** The keywords below which strict mode builds a grammar. */
 export const COMPILED: readonly string[] = ["properties", "items", ...COMBINATORS];
 
 /** The root, or the target of a `$ref`, with all that is written inside it. */
 export interface Unit {
-  places: Place[];
+  places: SchemaNode[];
   /** One for each `$ref` in it that leads somewhere. */
-  uses: { from: Place; unit: Unit }[];
+  uses: { from: SchemaNode; unit: Unit }[];
 }
 
 export interface Survey {
   /** What the root reaches. Each unit follows those that it uses, so the root is last. */
   units: Unit[];
   /** The references that close a circle. */
-  loops: Place[];
+  loops: SchemaNode[];
   /** The definitions that nothing reaches. */
   unused: Unit[];
 }
@@ -26,11 +26,11 @@ export function survey(root: JsonObject): Survey {
   const resolve = resolverFor(root);
   const known = new Map<string, Unit>();
   const open = new Set<Unit>();
-  const stack: { unit: Unit; refs: Place[] }[] = [];
+  const stack: { unit: Unit; refs: SchemaNode[] }[] = [];
   const found: Survey = { units: [], loops: [], unused: [] };
 
-  function enter(place: Place): Unit {
-    const refs: Place[] = [];
+  function enter(place: SchemaNode): Unit {
+    const refs: SchemaNode[] = [];
     const unit = readUnit(place, refs);
     known.set(keyOf(place.path), unit);
     open.add(unit);
@@ -62,15 +62,15 @@ export function survey(root: JsonObject): Survey {
 }
 
 /** The places of the units, each once, although a `$ref` may point into the middle of another unit. */
-export const placesIn = (units: readonly Unit[]): Place[] => [
+export const placesIn = (units: readonly Unit[]): SchemaNode[] => [
   ...new Map(units.flatMap(({ places }) => places.map((place) => [keyOf(place.path), place] as const))).values(),
 ];
 
 const keyOf = (path: Path): string => path.join("\0");
 
-function readUnit(start: Place, refs: Place[]): Unit {
-  const places: Place[] = [];
-  function read(place: Place, isCompiled: boolean): void {
+function readUnit(start: SchemaNode, refs: SchemaNode[]): Unit {
+  const places: SchemaNode[] = [];
+  function read(place: SchemaNode, isCompiled: boolean): void {
     if (isCompiled) places.push(place);
     if (!isObject(place.schema)) return;
     if (place.schema.$ref !== undefined) refs.push(place);

@@ -16,7 +16,7 @@ export const DEFINITIONS: readonly string[] = ["$defs", "definitions"];
 export const COMBINATORS: readonly string[] = ["allOf", "anyOf", "oneOf"];
 
 /** A schema, and where it is in the one at the root. */
-export interface Place {
+export interface SchemaNode {
   schema: unknown;
   path: Path;
 }

@@ -1,8 +1,8 @@
-import { isThinking, sealOf } from "../api/blocks.js";
+import { isThinking, signatureOf } from "../api/blocks.js";
 import {
   EXTRA_INPUT,
   fillWording,
-  INVALID_SEAL,
+  INVALID_SIGNATURE,
   THINKING_BOUND,
   THINKING_MODIFIED,
   type Wording,
@@ -93,9 +93,9 @@ export class Binding {
   }
 
   #verify(block: Block): void {
-    const seal = readSeal(sealOf(block.value));
+    const seal = readSeal(signatureOf(block.value));
     if (seal === "damaged" || (seal === "foreign" && (this.refusesForeign || isInOwnReply(block)))) {
-      throw this.#refusal(block, INVALID_SEAL[block.type === "thinking" ? 0 : 1], "thinking/invalid-block");
+      throw this.#refusal(block, INVALID_SIGNATURE[block.type === "thinking" ? 0 : 1], "thinking/invalid-block");
     }
     if (seal !== "foreign") {
       if (seal.text !== digestOf(block.value.thinking) || this.#isOutOfPlace(block, seal)) {

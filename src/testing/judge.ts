@@ -1,17 +1,17 @@
-import { type Diagnosis, diagnose } from "../engine/diagnose.js";
+import { type RuleFinding, runRules } from "../engine/diagnose.js";
 import type { CheckOptions } from "../engine/options.js";
-import { wordRefusal } from "../engine/word-refusal.js";
+import { toApiError } from "../engine/word-refusal.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { Refused } from "./refused.js";
 
 /** Throws the API's refusal, if the rules find a reason for one. As in the API, a request's shape is judged first. */
 export function judge(body: unknown, options: CheckOptions, refuseDoubtful: boolean): void {
-  const found: Diagnosis[] = [...diagnose(body, { ...options, skipAdvice: true })].flat();
+  const found: RuleFinding[] = [...runRules(body, { ...options, skipAdvice: true })].flat();
   const reason =
     found.find(({ severity }) => severity === "error") ??
     // A lost cache costs money, but is never refused.
     found.find(({ severity, rule }) => refuseDoubtful && severity === "warning" && !rule.id.startsWith("cache/"));
   if (!reason) return;
-  const { message, errorCode } = wordRefusal(new IndexedRequest(body, options), reason);
+  const { message, errorCode } = toApiError(new IndexedRequest(body, options), reason);
   throw new Refused(400, message, { errorCode, rule: reason.rule.id });
 }

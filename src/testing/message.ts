@@ -1,5 +1,5 @@
 import { isProgrammatic, isServerCall } from "../api/blocks.js";
-import { outcomeOf, type StopReason } from "../api/stop-reasons.js";
+import { type StopReason, stopKindOf } from "../api/stop-reasons.js";
 import type { ApiMessage } from "../api/stream-events.js";
 import { estimateTokens } from "../cache/tokens.js";
 import { asArray, asObject, isSet, type JsonObject } from "../json/value.js";
@@ -44,7 +44,7 @@ export function outputTokensOf(content: readonly JsonObject[]): number {
 /** The call that the response ended in the middle of. */
 export function cutCallOf({ content, stop_reason }: ApiMessage): JsonObject | undefined {
   const last = content.at(-1);
-  return outcomeOf(stop_reason) === "truncated" && last?.type === "tool_use" ? last : undefined;
+  return stopKindOf(stop_reason) === "truncated" && last?.type === "tool_use" ? last : undefined;
 }
 
 /** The message as a response that is not streamed has it: nothing is left of an input that was cut off. */

@@ -2,7 +2,7 @@ import { textBlock } from "../api/blocks.js";
 import { SERVER_TOOLS, unavailable } from "../api/tools.js";
 import { asArray, asString, type JsonObject } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import type { Tool } from "../request/tools.js";
+import type { IndexedTool } from "../request/tools.js";
 import type { Faults } from "./parts.js";
 import { sampleOf } from "./sample-input.js";
 
@@ -26,19 +26,19 @@ export function forcedCall(request: IndexedRequest): JsonObject[] {
   return [{ type: "server_tool_use", name }, unavailable(type), textBlock(ANSWER)];
 }
 
-function callableTools({ allTools }: IndexedRequest): Tool[] {
+function callableTools({ allTools }: IndexedRequest): IndexedTool[] {
   return allTools.filter(({ type, value: { allowed_callers: callers } }) => {
     return type === "custom" && (!callers || asArray(callers).includes("direct"));
   });
 }
 
 /** The tools named since the model last spoke, in that order. Tool output asks for nothing. */
-function toolsAskedFor(request: IndexedRequest): Tool[] {
+function toolsAskedFor(request: IndexedRequest): IndexedTool[] {
   const lastSpoken = request.messages.findLastIndex(({ role }) => role === "assistant");
   const recent = request.messages.slice(lastSpoken + 1);
   const texts = recent.flatMap(({ blocks }) => blocks.flatMap(({ value }) => asString(value.text) ?? []));
   const callable = new Map(callableTools(request).map((tool) => [tool.name, tool]));
-  const namedIn = (text: string): Tool[] =>
+  const namedIn = (text: string): IndexedTool[] =>
     [...new Set(text.match(/[\w-]+/g))].flatMap((word) => callable.get(word) ?? []);
 
   // An instruction at the end overrules what the user asked for before it.

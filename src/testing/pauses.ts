@@ -1,4 +1,4 @@
-import { outcomeOf } from "../api/stop-reasons.js";
+import { stopKindOf } from "../api/stop-reasons.js";
 import type { ApiMessage } from "../api/stream-events.js";
 import { asArray, asObject, asString } from "../json/value.js";
 import type { Context } from "../request/context.js";
@@ -11,7 +11,7 @@ export class Pauses {
 
   note({ content, stop_reason }: ApiMessage): void {
     const text = lastTextOf(content);
-    if (text && outcomeOf(stop_reason) === "continue") this.#lastTexts.set(digestOf(text), true);
+    if (text && stopKindOf(stop_reason) === "continue") this.#lastTexts.set(digestOf(text), true);
   }
 
   /** What the rules need to know of the exchange before this request, if that was a pause. */

@@ -1,10 +1,10 @@
-import { isBlank, sealOf } from "../api/blocks.js";
+import { isBlank, signatureOf } from "../api/blocks.js";
 import type { JsonObject } from "../json/value.js";
-import { essenceOf } from "../request/essence.js";
+import { normalize } from "../request/essence.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import { digestOf } from "./seal.js";
 
-const essence = (value: unknown, key?: string): unknown => essenceOf(value, { lenient: true }, key);
+const essence = (value: unknown, key?: string): unknown => normalize(value, { lenient: true }, key);
 
 /** Digests of what a thinking block is bound to, at one place in a conversation. It moves on block by block. */
 export class Prefix {
@@ -35,6 +35,6 @@ export class Prefix {
   }
 
   passThinking(block: JsonObject): void {
-    this.follows = digestOf(sealOf(block));
+    this.follows = digestOf(signatureOf(block));
   }
 }

@@ -1,6 +1,6 @@
 import { errorBody, errorResponse } from "../api/errors.js";
 import type { ApiMessage } from "../api/stream-events.js";
-import { positionsOf } from "../cache/prefix.js";
+import { prefixPartsOf } from "../cache/prefix.js";
 import { PromptCache } from "../cache/prompt-cache.js";
 import { runningTokens } from "../cache/tokens.js";
 import type { CheckOptions } from "../engine/options.js";
@@ -87,7 +87,7 @@ export class Session {
     const request = this.#admit(sent, context);
     const binding = new Binding(request, this.options.refuseDoubtful ?? false);
     if (context.endpoint === "count_tokens") {
-      received.response = { input_tokens: runningTokens(positionsOf(binding.prompt)).at(-1) };
+      received.response = { input_tokens: runningTokens(prefixPartsOf(binding.prompt)).at(-1) };
       return Response.json(received.response);
     }
 

@@ -1,7 +1,7 @@
 import { isThinking } from "../api/blocks.js";
 import { MAX_MESSAGES } from "../api/limits.js";
-import type { Diagnosis } from "../engine/diagnose.js";
-import { mend } from "../engine/mend.js";
+import type { RuleFinding } from "../engine/diagnose.js";
+import { runRepair } from "../engine/mend.js";
 import type { EngineOptions } from "../engine/options.js";
 import { asArray, asObject, isEqual, isSet, type JsonObject } from "../json/value.js";
 import { isForced } from "../request/choice.js";
@@ -55,13 +55,13 @@ export class Abridgement {
     const messages = this.#messages.filter(
       (_, index) => !this.#opensPassedRound(index) && !this.#opensPassedRound(index - 1),
     );
-    return messages.length < this.#messages.length && this.note(mend({ ...fields, messages }, options));
+    return messages.length < this.#messages.length && this.note(runRepair({ ...fields, messages }, options));
   }
 
   /** Remembers the messages as passed, if the check of them found nothing. Says whether it did. */
-  note({ mended, remaining }: Record<"mended" | "remaining", readonly Diagnosis[]>): boolean {
-    const isGrave = ({ severity, path }: Diagnosis): boolean => severity === "error" || path[0] === "messages";
-    if (mended.length > 0 || remaining.some(isGrave)) return false;
+  note({ fixed, remaining }: Record<"fixed" | "remaining", readonly RuleFinding[]>): boolean {
+    const isGrave = ({ severity, path }: RuleFinding): boolean => severity === "error" || path[0] === "messages";
+    if (fixed.length > 0 || remaining.some(isGrave)) return false;
     for (const message of this.#messages) {
       if (passedUnder.get(message) === this.#settings || !isPlain(message)) continue;
       // Cache markers are counted over the whole request.

@@ -7,7 +7,7 @@ export type FetchInput = string | URL | Request;
 export type Fetch = (input: FetchInput, init?: RequestInit) => Promise<Response>;
 
 /** A body that has been read. Both methods throw where it is no JSON in UTF-8. */
-export interface Source {
+export interface BodySource {
   /** What it returns is never modified. */
   parse(): unknown;
   text(): string;
@@ -16,7 +16,7 @@ export interface Source {
 }
 
 /** One request of the Messages API, as the application made it. */
-export interface Call {
+export interface ApiCall {
   url: string;
   headers: Headers;
   signal: AbortSignal | null | undefined;
@@ -37,12 +37,12 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 export const textOfBytes = (bytes: Uint8Array): string => utf8.decode(bytes);
 
 /** Gives the call, or else a function that passes the request on as it is. */
-export async function readCall(
+export async function readApiCall(
   fetch: Fetch,
   input: FetchInput,
   givenInit: RequestInit | undefined,
-  givenSource: Source | undefined,
-): Promise<Call | (() => Promise<Response>)> {
+  givenSource: BodySource | undefined,
+): Promise<ApiCall | (() => Promise<Response>)> {
   let init = givenInit;
   const pass = (): Promise<Response> => fetch(input, init);
   const request = typeof input === "object" && "url" in input ? input : undefined;
@@ -86,12 +86,12 @@ async function contentOf(body: RequestInit["body"]): Promise<string | Uint8Array
   return isReadable ? new Uint8Array(await new Response(body).arrayBuffer()) : undefined;
 }
 
-function sourceOf(content: string | Uint8Array): Source {
+function sourceOf(content: string | Uint8Array): BodySource {
   const text = (): string => (typeof content === "string" ? content : textOfBytes(content));
   return { text, parse: () => JSON.parse(text()) };
 }
 
-function parsed(source: Source): unknown {
+function parsed(source: BodySource): unknown {
   try {
     return source.parse();
   } catch {

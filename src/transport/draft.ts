@@ -1,5 +1,5 @@
-import type { Diagnosis } from "../engine/diagnose.js";
-import { type Mended, mend } from "../engine/mend.js";
+import type { RuleFinding } from "../engine/diagnose.js";
+import { type FixableFinding, runRepair } from "../engine/mend.js";
 import type { EngineOptions } from "../engine/options.js";
 import { RENAMING_RULES, type Undo, undoRenames } from "../engine/undo-renames.js";
 import { type Patch, patchOf, traceBack } from "../json/patch.js";
@@ -12,7 +12,7 @@ import { forcedUnsupported } from "../rules/tool-choice/forced-unsupported.js";
 import { forcedWithThinking } from "../rules/tool-choice/forced-with-thinking.js";
 import { notDirect } from "../rules/tool-choice/not-direct.js";
 import { Abridgement } from "./abridge.js";
-import type { Call } from "./call.js";
+import type { ApiCall } from "./call.js";
 import type { JsonDocument } from "./document.js";
 import type { RuleOptions } from "./options.js";
 
@@ -31,7 +31,7 @@ export interface Remedy {
 /** The first three would add an instruction that nothing verifies and the next request lacks. The last one must wait. */
 const WITHHELD = [forcedUnsupported, forcedWithThinking, notDirect, refusedBlock].map(({ id }) => id);
 
-export function engineOptionsOf(call: Call, { rules, models, unsafe, apply, platform }: RuleOptions): EngineOptions {
+export function engineOptionsOf(call: ApiCall, { rules, models, unsafe, apply, platform }: RuleOptions): EngineOptions {
   // A thread's later requests have no tools to tell the old names by.
   const canUndoRenames = !isSet(call.body.thread) && !call.hasOpaqueResponse;
   return {
@@ -49,13 +49,13 @@ export function engineOptionsOf(call: Call, { rules, models, unsafe, apply, plat
 }
 
 /** A request as far as it has been mended, and how it got there. */
-export interface Draft {
+export interface RepairState {
   readonly document: JsonDocument;
   readonly options: EngineOptions;
   /** With paths into the application's request. */
-  readonly mended: readonly Mended[];
+  readonly fixed: readonly FixableFinding[];
   /** With paths into `document`. */
-  readonly remaining: readonly Diagnosis[];
+  readonly remaining: readonly RuleFinding[];
   readonly remedies: readonly Remedy[];
   /** To be applied to a response's calls in this order. */
   readonly undos: readonly Undo[];
@@ -63,11 +63,11 @@ export interface Draft {
   originOf(path: Path): Path;
 }
 
-export function firstDraft(document: JsonDocument, options: EngineOptions, sharesMessages: boolean): Draft {
-  const given: Draft = {
+export function firstDraft(document: JsonDocument, options: EngineOptions, sharesMessages: boolean): RepairState {
+  const given: RepairState = {
     document,
     options,
-    mended: [],
+    fixed: [],
     remaining: [],
     remedies: [],
     undos: [],
@@ -81,7 +81,7 @@ export function firstDraft(document: JsonDocument, options: EngineOptions, share
 }
 
 /** Its `document` is the same one, where the remedy changes nothing. */
-export function withRemedy(draft: Draft, remedy: Remedy): Draft {
+export function withRemedy(draft: RepairState, remedy: Remedy): RepairState {
   const { options } = draft;
   const { refusal, trust = [], apply = [], dropThinking } = remedy;
   const next = mendDraft(dropThinking ? withoutThinking(draft, dropThinking) : draft, {
@@ -93,17 +93,17 @@ export function withRemedy(draft: Draft, remedy: Remedy): Draft {
   return next.document === draft.document ? next : { ...next, remedies: [...draft.remedies, remedy] };
 }
 
-function mendDraft(draft: Draft, options: EngineOptions): Draft {
-  const mending = mend(draft.document.value, options);
+function mendDraft(draft: RepairState, options: EngineOptions): RepairState {
+  const mending = runRepair(draft.document.value, options);
   const undo = undoRenames(mending);
   return {
-    ...patched(draft, mending.patches, mending.mended),
+    ...patched(draft, mending.patches, mending.fixed),
     remaining: mending.remaining,
     undos: undo ? [undo, ...draft.undos] : draft.undos,
   };
 }
 
-function withoutThinking(draft: Draft, { from, until }: NonNullable<Remedy["dropThinking"]>): Draft {
+function withoutThinking(draft: RepairState, { from, until }: NonNullable<Remedy["dropThinking"]>): RepairState {
   const { thinkingBlocks } = new IndexedRequest(draft.document.value, draft.options);
   const blocks = thinkingBlocks.filter(({ message }) => message.index >= from && message.index < until);
   if (!blocks[0]) return draft;
@@ -114,13 +114,13 @@ function withoutThinking(draft: Draft, { from, until }: NonNullable<Remedy["drop
   return patched(draft, [patchOf(fix.edits)], [change]);
 }
 
-function patched(draft: Draft, patches: readonly Patch[], changes: readonly Mended[]): Draft {
+function patched(draft: RepairState, patches: readonly Patch[], changes: readonly FixableFinding[]): RepairState {
   let { document, originOf } = draft;
   for (const patch of patches) {
     const [earlier, trace] = [originOf, traceBack(document.value, patch)];
     originOf = (path) => earlier(trace(path));
     document = document.patched(patch);
   }
-  const mended = [...draft.mended, ...changes.map((change) => ({ ...change, path: draft.originOf(change.path) }))];
-  return { ...draft, document, originOf, mended };
+  const fixed = [...draft.fixed, ...changes.map((change) => ({ ...change, path: draft.originOf(change.path) }))];
+  return { ...draft, document, originOf, fixed };
 }

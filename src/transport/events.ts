@@ -5,7 +5,8 @@ import type { Change } from "../engine/repair.js";
 export type Miss = "no-call" | "invalid-input" | "schema-enforcement";
 
 /** What a model or a platform turned out not to take. */
-export type Lack = "forced-calls" | "forced-calls-while-thinking" | "strict" | "added-strict" | "system-messages";
+export type UnsupportedFeature =
+  "forced-calls" | "forced-calls-while-thinking" | "strict" | "added-strict" | "system-messages";
 
 /** Paths are in the indices of the request as the application wrote it. */
 export type TransportEvent =
@@ -19,7 +20,7 @@ export type TransportEvent =
   | { type: "emulated"; cause: "forced-call"; message: string }
   /** The API refused the request with this status, and a changed one follows. */
   | { type: "resent"; cause: `${number}`; message: string }
-  | { type: "learned"; cause: Lack; message: string }
+  | { type: "learned"; cause: UnsupportedFeature; message: string }
   /** An attempt at a forced call was discarded. After `failed`, the application gets an error. */
   | { type: "retried" | "failed"; cause: Miss; message: string; attempt: number; response: unknown }
   /** toolmend stood aside. */

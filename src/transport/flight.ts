@@ -1,12 +1,12 @@
 import { isEventStream } from "../api/stream-sse.js";
 import { verify } from "./forced/attempts.js";
 import { withPings } from "./forced/pings.js";
-import { type Flight, Plan } from "./plan.js";
+import { Plan, type RequestContext } from "./plan.js";
 import { rewritten } from "./reply.js";
 import { send } from "./send.js";
 
 /** Mends a call, sends it, and gives the response that the application would expect for what it asked. */
-export async function fly(flight: Flight): Promise<Response> {
+export async function handleRequest(flight: RequestContext): Promise<Response> {
   const { call, reporter } = flight;
   const plan = await Plan.make(flight).catch((error) => reporter.ownFailure(error));
   if (!plan) return call.send();

@@ -1,4 +1,4 @@
-import { type Refusal, UNEXPECTED_ROLE } from "../api/refusal.js";
+import { type Rejection, UNEXPECTED_ROLE } from "../api/refusal.js";
 import { mentionsSchemas, refusesStrictField } from "../api/strict.js";
 import { asArray, asObject, asText, isSet, type JsonObject } from "../json/value.js";
 import { unfinishedServerCall } from "../rules/server/unfinished-call.js";
@@ -6,12 +6,12 @@ import { refusedField } from "../rules/shape/refused-field.js";
 import { systemUnsupported } from "../rules/system/unsupported.js";
 import { forcedUnsupported } from "../rules/tool-choice/forced-unsupported.js";
 import { forcedWithThinking } from "../rules/tool-choice/forced-with-thinking.js";
-import type { Call } from "./call.js";
-import type { Draft, Remedy } from "./draft.js";
-import type { Lack } from "./events.js";
+import type { ApiCall } from "./call.js";
+import type { Remedy, RepairState } from "./draft.js";
+import type { UnsupportedFeature } from "./events.js";
 import type { Emulation } from "./forced/emulation.js";
 
-export const LACKS: Readonly<Record<Lack, string>> = {
+export const LACKS: Readonly<Record<UnsupportedFeature, string>> = {
   "forced-calls": "forced calls",
   "forced-calls-while-thinking": "forced calls in this thinking mode",
   strict: "the field strict",
@@ -20,7 +20,7 @@ export const LACKS: Readonly<Record<Lack, string>> = {
 };
 
 /** A lack together with what it may depend on. */
-export function circumstancesOf(lack: Lack, { body, context }: Call): string {
+export function circumstancesOf(lack: UnsupportedFeature, { body, context }: ApiCall): string {
   if (lack === "forced-calls-while-thinking") return `${lack} ${asText(asObject(body.thinking).type).slice(0, 20)}`;
   return lack === "strict" ? `${lack} ${context.betas?.join()}` : lack;
 }
@@ -35,19 +35,23 @@ export const WITHOUT_STRICT: Remedy = {
 };
 
 /** What a refusal that no fix answers says of the model. `answered` is the draft, checked with that refusal. */
-export function lackIn(refusal: Refusal, answered: Draft, emulation: Emulation | undefined): Lack | undefined {
-  const confirmed = answered.remaining.filter((diagnosis) => diagnosis.confirmed).map(({ rule }) => rule);
-  const isAboutRole = [...systemUnsupported.wording, UNEXPECTED_ROLE].some((wording) => refusal.matches(wording));
+export function lackIn(
+  rejection: Rejection,
+  answered: RepairState,
+  emulation: Emulation | undefined,
+): UnsupportedFeature | undefined {
+  const confirmed = answered.remaining.filter((finding) => finding.confirmed).map(({ rule }) => rule);
+  const isAboutRole = [...systemUnsupported.wording, UNEXPECTED_ROLE].some((wording) => rejection.matches(wording));
 
   if (confirmed.includes(forcedUnsupported)) return "forced-calls";
   if (confirmed.includes(forcedWithThinking)) return "forced-calls-while-thinking";
-  if (refusesStrictField(refusal)) return "strict";
-  if (emulation?.addsStrict && mentionsSchemas(refusal)) return "added-strict";
+  if (refusesStrictField(rejection)) return "strict";
+  if (emulation?.addsStrict && mentionsSchemas(rejection)) return "added-strict";
   return emulation?.addsSystemMessage && isAboutRole ? "system-messages" : undefined;
 }
 
 /** In a thread, only the server knows that one of its own calls is pending, which leaves no place for an instruction. */
-export function isForPendingCall(refusal: Refusal, emulation: Emulation | undefined): boolean {
+export function isForPendingCall(rejection: Rejection, emulation: Emulation | undefined): boolean {
   const continues = emulation?.request.continuesThread ?? false;
-  return continues && unfinishedServerCall.wording.some((wording) => refusal.matches(wording));
+  return continues && unfinishedServerCall.wording.some((wording) => rejection.matches(wording));
 }

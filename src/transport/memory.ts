@@ -1,9 +1,9 @@
 import QuickLRU from "quick-lru";
 import { asArray, asString } from "../json/value.js";
-import { essenceOf } from "../request/essence.js";
+import { normalize } from "../request/essence.js";
 import { parseUrl } from "../request/route.js";
 import { shortHash } from "../text/hash.js";
-import type { Call } from "./call.js";
+import type { ApiCall } from "./call.js";
 import type { Remedy } from "./draft.js";
 
 export const MIN_ENTRIES = 1000;
@@ -30,17 +30,17 @@ export class Memory {
   readonly #memos = new QuickLRU<string, Memo>(BOUNDS);
 
   /** What the call's model does not take, on this upstream and for this credential. */
-  async lacks(call: Call): Promise<readonly string[]> {
+  async lacks(call: ApiCall): Promise<readonly string[]> {
     return (this.#lacks.size > 0 && this.#lacks.get(await digest(scopeOf(call)))) || [];
   }
 
-  async learn(call: Call, lack: string): Promise<void> {
+  async learn(call: ApiCall, lack: string): Promise<void> {
     const key = await digest(scopeOf(call));
     this.#lacks.set(key, [...new Set(this.#lacks.get(key)).add(lack)]);
   }
 
   /** What got an earlier request of this conversation accepted. */
-  async remedies(call: Call): Promise<readonly Remedy[]> {
+  async remedies(call: ApiCall): Promise<readonly Remedy[]> {
     const { length } = asArray(call.body.messages);
     for (let opening = this.#memos.size > 0 ? Math.min(length, OPENING) : 0; opening > 0; opening--) {
       const memo = this.#memos.get(openingOf(call, opening));
@@ -49,7 +49,7 @@ export class Memory {
     return [];
   }
 
-  async remember(call: Call, remedies: readonly Remedy[]): Promise<void> {
+  async remember(call: ApiCall, remedies: readonly Remedy[]): Promise<void> {
     const { length } = asArray(call.body.messages);
     const memo = { length, prefix: await prefixOf(call, length), remedies };
     // A list that has grown too long is forgotten, and learned again in one piece.
@@ -60,7 +60,7 @@ export class Memory {
   }
 }
 
-function scopeOf({ url, headers, context, body }: Call): unknown[] {
+function scopeOf({ url, headers, context, body }: ApiCall): unknown[] {
   const { origin, pathname = "" } = parseUrl(url) ?? {};
   const upstream = pathname.replace(/(\/count_tokens|:\w+|\/invoke[\w-]*)$/, "");
   const credentials = CREDENTIAL_HEADERS.map((name) => headers.get(name));
@@ -68,17 +68,17 @@ function scopeOf({ url, headers, context, body }: Call): unknown[] {
 }
 
 /** Finds the one memo that is worth hashing a whole history for. */
-function openingOf(call: Call, length: number): string {
-  return shortHash(JSON.stringify([scopeOf(call), essenceOf(call.body.system), historyOf(call, length)]));
+function openingOf(call: ApiCall, length: number): string {
+  return shortHash(JSON.stringify([scopeOf(call), normalize(call.body.system), historyOf(call, length)]));
 }
 
-function prefixOf(call: Call, length: number): Promise<string> {
+function prefixOf(call: ApiCall, length: number): Promise<string> {
   const { system, tools, thinking, output_config } = call.body;
-  const prompt = [essenceOf({ system, tools }), historyOf(call, length)];
+  const prompt = [normalize({ system, tools }), historyOf(call, length)];
   return digest([scopeOf(call), call.context, thinking, output_config, prompt]);
 }
 
-const historyOf = ({ body }: Call, length: number): unknown => essenceOf(asArray(body.messages).slice(0, length));
+const historyOf = ({ body }: ApiCall, length: number): unknown => normalize(asArray(body.messages).slice(0, length));
 
 async function digest(value: unknown): Promise<string> {
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(value)));

@@ -1,9 +1,9 @@
 import { type Finding, toFinding } from "../engine/check.js";
-import { diagnoseAll } from "../engine/diagnose.js";
+import { findAll } from "../engine/diagnose.js";
 import { recordCall } from "../recording/record-call.js";
-import { type Call, type Fetch, type FetchInput, readCall, type Source } from "./call.js";
+import { type ApiCall, type BodySource, type Fetch, type FetchInput, readApiCall } from "./call.js";
 import { engineOptionsOf } from "./draft.js";
-import { fly } from "./flight.js";
+import { handleRequest } from "./flight.js";
 import { Memory } from "./memory.js";
 import { type Settings, settingsOf, type TransportOptions } from "./options.js";
 import { Reporter } from "./reporter.js";
@@ -20,7 +20,7 @@ export class InvalidRequestError extends Error {
 }
 
 /** `source` stands for the body where `init` has none, so that a server can reuse what it has parsed before. */
-export type Pipeline = (fetch: Fetch, input: FetchInput, init?: RequestInit, source?: Source) => Promise<Response>;
+export type Pipeline = (fetch: Fetch, input: FetchInput, init?: RequestInit, source?: BodySource) => Promise<Response>;
 
 /** The one path that every call takes. What it learns, and what it has logged, it keeps between calls. */
 export function createPipeline(options: TransportOptions): Pipeline {
@@ -29,14 +29,14 @@ export function createPipeline(options: TransportOptions): Pipeline {
   const logged = new Set<string>();
 
   return async (fetch, input, init, source) => {
-    const given = await readCall(fetch, input, init, source);
+    const given = await readApiCall(fetch, input, init, source);
     if (typeof given === "function") return given();
 
     const reporter = new Reporter(settings, logged);
     const call = recorded(given, settings, reporter);
     if (settings.mode === "repair" && !call.isSigned) {
       return reporter.stamp(
-        await fly({ call, settings, memory, reporter, leaving: new AbortController(), heardAt: Date.now() }),
+        await handleRequest({ call, settings, memory, reporter, leaving: new AbortController(), heardAt: Date.now() }),
       );
     }
     inspect(call, settings, reporter);
@@ -45,8 +45,8 @@ export function createPipeline(options: TransportOptions): Pipeline {
 }
 
 /** For a request that will not be changed. */
-function inspect(call: Call, settings: Settings, reporter: Reporter): void {
-  const findings = reporter.guard(() => diagnoseAll(call.body, engineOptionsOf(call, settings)).map(toFinding)) ?? [];
+function inspect(call: ApiCall, settings: Settings, reporter: Reporter): void {
+  const findings = reporter.guard(() => findAll(call.body, engineOptionsOf(call, settings)).map(toFinding)) ?? [];
   const errors = findings.filter(({ severity }) => severity === "error");
   const told = settings.mode === "report" ? findings.filter(({ severity }) => severity !== "advice") : errors;
   for (const finding of told) reporter.tell({ type: "found", ...finding });
@@ -59,7 +59,7 @@ function inspect(call: Call, settings: Settings, reporter: Reporter): void {
   }
 }
 
-function recorded(call: Call, { record }: Settings, reporter: Reporter): Call {
+function recorded(call: ApiCall, { record }: Settings, reporter: Reporter): ApiCall {
   if (!record) return call;
   const attempt = recordCall(record, (error) => reporter.ownFailure(error));
   const { url, headers, signal } = call;

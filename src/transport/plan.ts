@@ -1,16 +1,16 @@
 import { maskCredentials } from "../api/credentials.js";
-import { Refusal } from "../api/refusal.js";
+import { Rejection } from "../api/refusal.js";
 import { toFinding } from "../engine/check.js";
-import type { Diagnosis } from "../engine/diagnose.js";
-import type { Mended } from "../engine/mend.js";
+import type { RuleFinding } from "../engine/diagnose.js";
+import type { FixableFinding } from "../engine/mend.js";
 import { toChange } from "../engine/repair.js";
 import { asObject, asString } from "../json/value.js";
 import { Redactor } from "../recording/redact.js";
 import { refusedBlock } from "../rules/thinking/refused-block.js";
-import type { Call } from "./call.js";
+import type { ApiCall } from "./call.js";
 import { JsonDocument } from "./document.js";
-import { type Draft, engineOptionsOf, firstDraft, withRemedy } from "./draft.js";
-import type { Lack } from "./events.js";
+import { engineOptionsOf, firstDraft, type RepairState, withRemedy } from "./draft.js";
+import type { UnsupportedFeature } from "./events.js";
 import { type Emulation, emulate, isEmulated, isForcingRule } from "./forced/emulation.js";
 import { restoredChoice } from "./forced/restored-choice.js";
 import { circumstancesOf, hasStrictTools, isForPendingCall, LACKS, lackIn, WITHOUT_STRICT } from "./lacks.js";
@@ -23,8 +23,8 @@ import type { Reporter } from "./reporter.js";
 export const MAX_RESENDS = 5;
 const MAX_REFUSAL_LENGTH = 4000;
 
-export interface Flight {
-  call: Call;
+export interface RequestContext {
+  call: ApiCall;
   settings: Settings;
   memory: Memory;
   reporter: Reporter;
@@ -36,22 +36,22 @@ export interface Flight {
 
 /** Decides what one call sends: at first, after a refusal, and after an attempt that missed. It sends nothing itself. */
 export class Plan {
-  draft: Draft;
+  draft: RepairState;
   emulation: Emulation | undefined;
   /** `undefined` where the application's own bytes go out. */
   text: string | undefined;
 
   readonly #given: JsonDocument;
   readonly #recovery = new Recovery();
-  readonly #lacks = new Set<Lack>();
+  readonly #lacks = new Set<UnsupportedFeature>();
   readonly #refused = new Set<string>();
-  readonly #told = new Set<Mended>();
+  readonly #told = new Set<FixableFinding>();
   #reminder = "";
   #canInstruct = true;
   /** It is learned only once the request passes without it. */
   #suspectsStrict = false;
 
-  private constructor(readonly flight: Flight) {
+  private constructor(readonly flight: RequestContext) {
     const { call, settings } = flight;
     this.#given = new JsonDocument(call.body, call.text);
     this.draft = firstDraft(
@@ -61,7 +61,7 @@ export class Plan {
     );
   }
 
-  static async make(flight: Flight): Promise<Plan> {
+  static async make(flight: RequestContext): Promise<Plan> {
     const plan = new Plan(flight);
     await plan.#recall();
     plan.#compose();
@@ -79,14 +79,14 @@ export class Plan {
     if (this.#refused.size > MAX_RESENDS) return false;
 
     const wasEmulated = this.emulation !== undefined;
-    const refusal = new Refusal(errorText.slice(0, MAX_REFUSAL_LENGTH));
-    if (status === 400) await this.#adapt(refusal);
+    const rejection = new Rejection(errorText.slice(0, MAX_REFUSAL_LENGTH));
+    if (status === 400) await this.#adapt(rejection);
     else this.#lacks.add("added-strict");
     this.#compose();
     if (this.#refused.has(this.text ?? call.text())) return false;
 
     // A gateway may repeat the key in its error.
-    const said = maskCredentials(new Redactor(call.url, call.headers).text(refusal.text));
+    const said = maskCredentials(new Redactor(call.url, call.headers).text(rejection.text));
     reporter.tell({ type: "resent", cause: `${status}`, message: `The API said: ${said}` });
     this.#tellChanges();
     if (this.emulation && !wasEmulated) this.#tellEmulation();
@@ -114,29 +114,29 @@ export class Plan {
     const { type = "auto" } = asObject(value.tool_choice);
     if (type === "auto" && !hasStrictTools(value)) return;
     const known = await memory.lacks(call);
-    for (const lack of Object.keys(LACKS) as Lack[]) {
+    for (const lack of Object.keys(LACKS) as UnsupportedFeature[]) {
       if (known.includes(circumstancesOf(lack, call))) this.#lacks.add(lack);
     }
   }
 
-  async #adapt(refusal: Refusal): Promise<void> {
-    const answered = this.#recovery.answer(this.draft, refusal);
-    const lack = lackIn(refusal, answered, this.emulation);
+  async #adapt(rejection: Rejection): Promise<void> {
+    const answered = this.#recovery.answer(this.draft, rejection);
+    const lack = lackIn(rejection, answered, this.emulation);
     if (answered.document !== this.draft.document) {
       this.draft = answered;
       if (lack === "strict") await this.#doWithout(lack);
     } else if (lack) await this.#doWithout(lack);
-    else if (isForPendingCall(refusal, this.emulation)) this.#canInstruct = false;
+    else if (isForPendingCall(rejection, this.emulation)) this.#canInstruct = false;
     else this.#tellFound(answered.remaining.filter(({ confirmed, severity }) => confirmed && severity !== "error"));
   }
 
-  async #doWithout(lack: Lack): Promise<void> {
+  async #doWithout(lack: UnsupportedFeature): Promise<void> {
     this.#lacks.add(lack);
     if (lack === "added-strict") this.#suspectsStrict = true;
     else await this.#learn(lack);
   }
 
-  async #learn(lack: Lack): Promise<void> {
+  async #learn(lack: UnsupportedFeature): Promise<void> {
     const { call, memory, reporter } = this.flight;
     await memory.learn(call, circumstancesOf(lack, call)).catch((error) => reporter.ownFailure(error));
     const model = call.context.model ?? asString(call.body.model) ?? "The model";
@@ -156,14 +156,14 @@ export class Plan {
   }
 
   #tellChanges(): void {
-    for (const change of this.draft.mended) {
+    for (const change of this.draft.fixed) {
       if (this.#told.has(change)) continue;
       this.#told.add(change);
       this.flight.reporter.tell({ type: change.rule === refusedBlock ? "recovered" : "repaired", ...toChange(change) });
     }
   }
 
-  #tellFound(faults: readonly Diagnosis[]): void {
+  #tellFound(faults: readonly RuleFinding[]): void {
     for (const fault of faults) {
       this.flight.reporter.tell({ type: "found", ...toFinding({ ...fault, path: this.draft.originOf(fault.path) }) });
     }

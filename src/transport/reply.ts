@@ -4,7 +4,7 @@ import { encodeEvent, isEventStream, readEvents, type StreamEvent } from "../api
 import { isObject, type JsonObject, parseEmbedded } from "../json/value.js";
 import { JsonDocument } from "./document.js";
 import { brokenConnection } from "./forced/pings.js";
-import type { Flight } from "./plan.js";
+import type { RequestContext } from "./plan.js";
 import { bodyUntil, readWhole, streamOf, withBody } from "./responses.js";
 import { type Rewrite, rewriteMessage } from "./rewrite-message.js";
 import { StreamRewriter } from "./rewrite-stream.js";
@@ -20,17 +20,21 @@ export interface Reply {
 }
 
 /** Holds a stream to its end, or only up to the event for which `isEnough` is true. */
-export function hold(response: Response, flight: Flight, isEnough: (event: StreamEvent) => boolean): Promise<Reply> {
+export function hold(
+  response: Response,
+  flight: RequestContext,
+  isEnough: (event: StreamEvent) => boolean,
+): Promise<Reply> {
   return isEventStream(response.headers) ? holdStream(response, flight, isEnough) : holdMessage(response, flight);
 }
 
 /** Rewrites a response without judging it, so a stream is not held at all. */
-export async function rewritten(response: Response, flight: Flight, rewrite: Rewrite): Promise<Response> {
+export async function rewritten(response: Response, flight: RequestContext, rewrite: Rewrite): Promise<Response> {
   if (!isEventStream(response.headers)) return (await holdMessage(response, flight)).release(rewrite);
   return streamed(response, flight, rewrite, [], readEvents(bodyUntil(response, flight.leaving.signal)));
 }
 
-async function holdMessage(response: Response, { reporter }: Flight): Promise<Reply> {
+async function holdMessage(response: Response, { reporter }: RequestContext): Promise<Reply> {
   const { text, intact } = await readWhole(response);
   const value = parseEmbedded(text);
   const message = isObject(value) && Array.isArray(value.content) ? value : undefined;
@@ -43,7 +47,7 @@ async function holdMessage(response: Response, { reporter }: Flight): Promise<Re
 
 async function holdStream(
   response: Response,
-  flight: Flight,
+  flight: RequestContext,
   isEnough: (event: StreamEvent) => boolean,
 ): Promise<Reply> {
   const events = readEvents(bodyUntil(response, flight.leaving.signal));
@@ -89,7 +93,7 @@ async function drain(events: AsyncIterable<StreamEvent>): Promise<void> {
 
 function streamed(
   response: Response,
-  { reporter, leaving }: Flight,
+  { reporter, leaving }: RequestContext,
   rewrite: Rewrite,
   held: readonly StreamEvent[],
   rest: AsyncIterable<StreamEvent> | readonly StreamEvent[],

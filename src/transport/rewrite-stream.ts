@@ -1,7 +1,7 @@
 import { encodeEvent, jsonOf, type StreamEvent } from "../api/stream-sse.js";
 import { addUsage } from "../api/usage.js";
 import { literal, set } from "../json/edit.js";
-import { Source } from "../json/source.js";
+import { JsonSource } from "../json/source.js";
 import { asObject, asString, asText, isObject, isSet, type JsonObject, parseEmbedded } from "../json/value.js";
 import { JsonDocument } from "./document.js";
 import { blockPathsIn, type Rewrite, withNamesRestored } from "./rewrite-message.js";
@@ -69,7 +69,7 @@ export class StreamRewriter {
   #restored({ block, json }: HeldInput): string {
     if (!isObject(parseEmbedded(json))) return json;
     const call = new JsonDocument(block, JSON.stringify(block)).edited([set(["input"], literal(json))]);
-    const source = new Source(withNamesRestored(call, [[]], this.rewrite.undos).text);
+    const source = new JsonSource(withNamesRestored(call, [[]], this.rewrite.undos).text);
     return source.slice(source.nearest(["input"]));
   }
 }

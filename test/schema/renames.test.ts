@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mend } from "../../src/engine/mend.js";
+import { runRepair } from "../../src/engine/mend.js";
 import { undoRenames } from "../../src/engine/undo-renames.js";
 import { addToPatch, emptyPatch } from "../../src/json/patch.js";
 import { patchText } from "../../src/json/patch-text.js";
@@ -49,7 +49,7 @@ test("a nested key waits for the refusal", () => {
 test("a response gets its names back, and the next request sends what the model wrote", () => {
   const schema = { oneOf: [object({ $top: {}, rows: { items: object({ "@id": {} }) }, free: { type: "object" } })] };
   const tools = [tool("odata.list", { input_schema: schema })];
-  const mending = mend(requestWith({ tools }), { refusal });
+  const mending = runRepair(requestWith({ tools }), { refusal });
   const sent =
     '{"type":"tool_use","name":"odata_list","input":{"top":12345678901234567890,"rows":[{"id":1}],"free":{"top":1,"$top":2}}}';
   const declared = undone(mending, sent);
@@ -65,8 +65,8 @@ test("a response gets its names back, and the next request sends what the model 
 });
 
 test("there is nothing to undo without a rename, or in another tool's call", () => {
-  expect(undoRenames(mend(requestWith(withSchema({})), {}))).toBeUndefined();
-  const undo = undoRenames(mend(requestWith({ tools: [tool("a.b")] }), {}));
+  expect(undoRenames(runRepair(requestWith(withSchema({})), {}))).toBeUndefined();
+  const undo = undoRenames(runRepair(requestWith({ tools: [tool("a.b")] }), {}));
   expect(undo.edits({ type: "tool_use", name: "c" })).toEqual([]);
   expect(undo.edits({ type: "mcp_tool_use", name: "a_b" })).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { mend } from "../../src/engine/mend.js";
+import { runRepair } from "../../src/engine/mend.js";
 import { patchText } from "../../src/json/patch-text.js";
 import { baseRequest } from "../../src/rules/example-parts.js";
 
@@ -15,4 +15,4 @@ export const errorsIn = (findings) => findings.filter(({ severity }) => severity
 
 /** Repairs JSON text, as the command and the transports do. */
 export const mendText = (text, options = {}) =>
-  mend(JSON.parse(text), options).patches.reduce((json, patch) => patchText(json, patch), text);
+  runRepair(JSON.parse(text), options).patches.reduce((json, patch) => patchText(json, patch), text);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { diagnoseAll } from "../../src/engine/diagnose.js";
-import { wordRefusal } from "../../src/engine/word-refusal.js";
+import { findAll } from "../../src/engine/diagnose.js";
+import { toApiError } from "../../src/engine/word-refusal.js";
 import { IndexedRequest } from "../../src/request/indexed-request.js";
 import { answeredBy, assistant, call, question, result, tool, user } from "../../src/rules/example-parts.js";
 import { RULES } from "../../src/rules/index.js";
@@ -12,12 +12,12 @@ describe.each(RULES.filter((rule) => rule.wording.length > 0))("$id", (rule) => 
     "is worded in full, and recognised again: $title",
     ({ request: fields, context }) => {
       const request = requestWith(fields);
-      const own = (options) => diagnoseAll(request, options).filter((diagnosis) => diagnosis.rule === rule);
+      const own = (options) => findAll(request, options).filter((diagnosis) => diagnosis.rule === rule);
       const [diagnosis] = own({ ...context });
-      const { message, errorCode } = wordRefusal(new IndexedRequest(request, context), diagnosis);
+      const { message, errorCode } = toApiError(new IndexedRequest(request, context), diagnosis);
       expect(message).not.toMatch(/[«»…]|\{[a-z]+\}|undefined|\[object/);
       // What only a refusal reveals is never the mock's reason for one.
-      if (diagnosis.says === null || own({ ...context, refusal: undefined }).length === 0) return;
+      if (diagnosis.errorPhrase === null || own({ ...context, refusal: undefined }).length === 0) return;
       const again = own({ ...context, refusal: `${message} ${errorCode ?? ""}` });
       expect(
         again.some(({ confirmed }) => confirmed),

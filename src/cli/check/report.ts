@@ -1,32 +1,32 @@
-import type { Diagnosis } from "../../engine/diagnose.js";
+import type { RuleFinding } from "../../engine/diagnose.js";
 import { formatPath } from "../../json/value.js";
 import { type Rule, SEVERITIES, type Severity } from "../../rules/rule.js";
 import { plural } from "../../text/words.js";
 import { type Colours, colouredSeverity, printable } from "../terminal.js";
-import { describePlace, type Sighting } from "./sightings.js";
+import { describeLocation, type LocatedFinding } from "./sightings.js";
 
 /** The flags with which `toolmend fix` applies a finding's fix. */
-export function flagsToFix({ rule, severity, fix, confirmed }: Diagnosis): string[] {
+export function flagsToFix({ rule, severity, fix, confirmed }: RuleFinding): string[] {
   if (severity !== "error" && !confirmed) return [`--apply ${rule.id}`];
   return [...(severity === "error" ? [] : ["--error …"]), ...(fix?.safety === "unsafe" ? ["--unsafe"] : [])];
 }
 
-export function heading({ severity, rule, path }: Diagnosis, colours: Colours): string {
+export function heading({ severity, rule, path }: RuleFinding, colours: Colours): string {
   const where = path.length > 0 ? ` at ${printable(formatPath(path))}` : "";
   return `${colouredSeverity(severity, colours)} ${colours.bold(rule.id)}${where}`;
 }
 
-const withSeverity = (sightings: readonly Sighting[], severity: Severity): Sighting[] =>
+const withSeverity = (sightings: readonly LocatedFinding[], severity: Severity): LocatedFinding[] =>
   sightings.filter(({ diagnosis }) => diagnosis.severity === severity);
 
 /** The gravest come first, since they are why the command was run. */
-export function* asText(sightings: readonly Sighting[], colours: Colours): Generator<string> {
+export function* formatFinding(sightings: readonly LocatedFinding[], colours: Colours): Generator<string> {
   const introduced = new Set<Rule>();
   const labelled = (label: string, words: string): string => `  ${colours.dim(`${label}:`)} ${printable(words)}`;
   for (const { place, diagnosis } of SEVERITIES.flatMap((severity) => withSeverity(sightings, severity))) {
     const { rule, message, hint, fix } = diagnosis;
     const lines = [
-      `${printable(describePlace(place))}: ${heading(diagnosis, colours)}`,
+      `${printable(describeLocation(place))}: ${heading(diagnosis, colours)}`,
       `  ${printable(message)}`,
       colours.dim(`  | ${printable(place.excerpt)}`),
     ];
@@ -38,7 +38,7 @@ export function* asText(sightings: readonly Sighting[], colours: Colours): Gener
   }
 }
 
-export function summary(sightings: readonly Sighting[], checked: number): string {
+export function summary(sightings: readonly LocatedFinding[], checked: number): string {
   const counts = SEVERITIES.flatMap((severity) => {
     const number = withSeverity(sightings, severity).length;
     return number === 0 ? [] : [plural(number, severity === "advice" ? "suggestion" : severity)];
@@ -49,7 +49,7 @@ export function summary(sightings: readonly Sighting[], checked: number): string
 const GITHUB_LEVELS: Record<Severity, string> = { error: "error", warning: "warning", advice: "notice" };
 
 /** A workflow command of GitHub Actions, which shows the finding beside its line. */
-export function asAnnotation({ place, diagnosis: { severity, rule, path, message, hint } }: Sighting): string {
+export function asAnnotation({ place, diagnosis: { severity, rule, path, message, hint } }: LocatedFinding): string {
   const escaped = (text: unknown, reserved: RegExp): string =>
     printable(String(text)).replace(reserved, encodeURIComponent);
   const properties = Object.entries({ file: place.file, line: place.line, col: place.column, title: rule.id })

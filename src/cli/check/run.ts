@@ -1,10 +1,10 @@
-import { diagnoseAll } from "../../engine/diagnose.js";
+import { findAll } from "../../engine/diagnose.js";
 import { obstaclesIn } from "../../engine/mend.js";
 import { countSubjects, type InputFlags, optionsFor, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
 import { coloursFor, EXIT, print, printJson, remark } from "../terminal.js";
-import { asAnnotation, asText, summary } from "./report.js";
-import { sight, sightingAsJson } from "./sightings.js";
+import { asAnnotation, formatFinding, summary } from "./report.js";
+import { locateFinding, sightingAsJson } from "./sightings.js";
 
 interface CheckFlags extends InputFlags {
   format: "text" | "json" | "github";
@@ -16,19 +16,21 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   const sightings = inputs.flatMap((input) =>
     input.documents.flatMap((document) =>
       document.subjects.flatMap((subject) =>
-        diagnoseAll(subject.request, optionsFor(subject, options)).map((each) => sight(input, document, subject, each)),
+        findAll(subject.request, optionsFor(subject, options)).map((each) =>
+          locateFinding(input, document, subject, each),
+        ),
       ),
     ),
   );
   const checked = countSubjects(inputs);
   process.exitCode =
-    obstaclesIn({ mended: [], remaining: sightings.map(({ diagnosis }) => diagnosis) }).length > 0
+    obstaclesIn({ fixed: [], remaining: sightings.map(({ diagnosis }) => diagnosis) }).length > 0
       ? EXIT.errorsRemain
       : EXIT.fine;
 
   if (flags.format === "json") return printJson({ checked, findings: sightings.map(sightingAsJson) });
   const report =
-    flags.format === "github" ? sightings.map(asAnnotation) : asText(sightings, coloursFor(process.stdout));
+    flags.format === "github" ? sightings.map(asAnnotation) : formatFinding(sightings, coloursFor(process.stdout));
   for (const entry of report) print(entry);
   remark(summary(sightings, checked));
 }

@@ -1,13 +1,13 @@
 import { maskCredentials } from "../../api/credentials.js";
 import { toFinding } from "../../engine/check.js";
-import type { Diagnosis } from "../../engine/diagnose.js";
+import type { RuleFinding } from "../../engine/diagnose.js";
 import type { Input, InputDocument } from "../input/inputs.js";
 import type { Subject } from "../input/subjects.js";
 
 const EXCERPT_LENGTH = 110;
 
 /** Where a finding is in what the user gave. A server's answer has no lines that the user could open. */
-export interface Place {
+export interface Location {
   file?: string;
   line?: number;
   column?: number;
@@ -17,27 +17,32 @@ export interface Place {
   excerpt: string;
 }
 
-export interface Sighting {
-  place: Place;
-  diagnosis: Diagnosis;
+export interface LocatedFinding {
+  place: Location;
+  diagnosis: RuleFinding;
 }
 
-export function sight(input: Input, document: InputDocument, subject: Subject, diagnosis: Diagnosis): Sighting {
+export function locateFinding(
+  input: Input,
+  document: InputDocument,
+  subject: Subject,
+  finding: RuleFinding,
+): LocatedFinding {
   const { file, servers } = input;
-  const { offset, length } = document.spanOf(subject, diagnosis.path);
+  const { offset, length } = document.spanOf(subject, finding.path);
   const origin = servers
-    ? { server: servers[Number(diagnosis.path[1])] ?? [...new Set(servers)].join(", ") }
+    ? { server: servers[Number(finding.path[1])] ?? [...new Set(servers)].join(", ") }
     : { file: file.name, ...file.positionOf(document.json.start + offset) };
   // Enough to fill the excerpt once indentation is gone.
   const start = document.json.text.slice(offset, offset + Math.min(length, EXCERPT_LENGTH * 10));
   const flat = maskCredentials(start).replace(/\s*[\r\n]\s*/g, " ");
   const excerpt = flat.length > EXCERPT_LENGTH || start.length < length ? `${flat.slice(0, EXCERPT_LENGTH)}…` : flat;
-  return { place: { ...origin, item: subject.item, excerpt: excerpt.toWellFormed() }, diagnosis };
+  return { place: { ...origin, item: subject.item, excerpt: excerpt.toWellFormed() }, diagnosis: finding };
 }
 
-export function describePlace({ file, line, column, server, item }: Place): string {
+export function describeLocation({ file, line, column, server, item }: Location): string {
   const origin = server === undefined ? `${file}:${line}:${column}` : `server ${server}`;
   return item === undefined ? origin : `${origin} (${item})`;
 }
 
-export const sightingAsJson = ({ place, diagnosis }: Sighting): object => ({ ...toFinding(diagnosis), ...place });
+export const sightingAsJson = ({ place, diagnosis }: LocatedFinding): object => ({ ...toFinding(diagnosis), ...place });

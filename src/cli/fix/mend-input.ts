@@ -1,4 +1,4 @@
-import { type Mending, mend } from "../../engine/mend.js";
+import { type RepairResult, runRepair } from "../../engine/mend.js";
 import type { EngineOptions } from "../../engine/options.js";
 import { rename } from "../../json/edit.js";
 import { type Patch, patchOf } from "../../json/patch.js";
@@ -8,7 +8,7 @@ import { asArray, asObject } from "../../json/value.js";
 import { type Input, type InputDocument, optionsFor } from "../input/inputs.js";
 import type { Subject } from "../input/subjects.js";
 
-export interface MendedSubject extends Mending {
+export interface MendedSubject extends RepairResult {
   document: InputDocument;
   subject: Subject;
 }
@@ -23,7 +23,7 @@ export interface MendedInput {
 export function mendInput(input: Input, options: EngineOptions): MendedInput {
   const byDocument = input.documents.map((document) => {
     const subjects = document.subjects.map((subject) => ({
-      ...mend(subject.request, optionsFor(subject, options)),
+      ...runRepair(subject.request, optionsFor(subject, options)),
       document,
       subject,
     }));

@@ -2,7 +2,7 @@ import { obstaclesIn } from "../../engine/mend.js";
 import { isSelected, type RepairOptions } from "../../engine/options.js";
 import { plural } from "../../text/words.js";
 import { flagsToFix, heading } from "../check/report.js";
-import { describePlace, sight } from "../check/sightings.js";
+import { describeLocation, locateFinding } from "../check/sightings.js";
 import { type Colours, printable } from "../terminal.js";
 import type { MendedInput } from "./mend-input.js";
 
@@ -14,10 +14,10 @@ export function* remarksOn(
 ): Generator<string> {
   const total = { changes: 0, errors: 0, confirmed: 0 };
   for (const { input, subjects } of results) {
-    for (const { document, subject, mended, remaining, unsettled, originOf } of subjects) {
-      const placeOf = (diagnosis: (typeof remaining)[number]): string =>
-        printable(describePlace(sight(input, document, subject, diagnosis).place));
-      for (const change of mended) {
+    for (const { document, subject, fixed, remaining, unsettled, originOf } of subjects) {
+      const placeOf = (finding: (typeof remaining)[number]): string =>
+        printable(describeLocation(locateFinding(input, document, subject, finding).place));
+      for (const change of fixed) {
         yield `${placeOf(change)}: ${colours.green("fixed")} ${colours.bold(change.rule.id)}`;
         yield `  ${printable(change.message)}\n  ${colours.dim("fix:")} ${printable(change.fix.title)}`;
       }
@@ -31,9 +31,9 @@ export function* remarksOn(
         yield `${placeOf(asGiven)}: left: ${heading(asGiven, colours)}`;
         yield `  ${printable(left.message)}\n  ${printable(next)}`;
       }
-      total.changes += mended.length;
-      total.errors += obstaclesIn({ mended, remaining }).length;
-      total.confirmed += [...mended, ...remaining].filter(({ confirmed }) => confirmed).length;
+      total.changes += fixed.length;
+      total.errors += obstaclesIn({ fixed, remaining }).length;
+      total.confirmed += [...fixed, ...remaining].filter(({ confirmed }) => confirmed).length;
     }
   }
   if (options.refusal && total.confirmed === 0) yield "No finding matches that error. Try toolmend explain on it.";

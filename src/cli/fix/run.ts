@@ -62,10 +62,10 @@ function asJson(result: MendedInput, withOutput: boolean): object {
   const { input, subjects } = result;
   return {
     file: input.file.name,
-    requests: subjects.map(({ subject, outcome, mended, remaining }) => ({
+    requests: subjects.map(({ subject, outcome, fixed, remaining }) => ({
       item: subject.item,
       outcome,
-      changes: mended.map(toChange),
+      changes: fixed.map(toChange),
       findings: remaining.map(toFinding),
     })),
     // As text, since a reader of this report would round large integers.

@@ -1,10 +1,10 @@
 import type { EngineOptions } from "../../engine/options.js";
-import { Source } from "../../json/source.js";
+import { JsonSource } from "../../json/source.js";
 import type { Path } from "../../json/value.js";
 import type { ContextFlags } from "../context-flags.js";
 import { UsageError } from "../errors.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
-import { documentsIn, type JsonDocument } from "./read-json.js";
+import { documentsIn, type ParsedJson } from "./read-json.js";
 import { readText, STANDARD_INPUT } from "./read-text.js";
 import { pathInDocument, type Subject, subjectsIn } from "./subjects.js";
 import { TextFile } from "./text-file.js";
@@ -22,21 +22,21 @@ export interface Input {
 }
 
 /** Documents are read in turn, and the places of all of them would take more memory than the file. */
-let latest: { document: InputDocument; source: Source } | undefined;
+let latest: { document: InputDocument; source: JsonSource } | undefined;
 
 export class InputDocument {
   readonly subjects: readonly Subject[];
 
   constructor(
     file: TextFile,
-    readonly json: JsonDocument,
+    readonly json: ParsedJson,
   ) {
     this.subjects = subjectsIn(file, json);
   }
 
   /** Finding places takes several times as long as parsing, so it waits until there is something to report. */
-  get source(): Source {
-    if (latest?.document !== this) latest = { document: this, source: new Source(this.json.text) };
+  get source(): JsonSource {
+    if (latest?.document !== this) latest = { document: this, source: new JsonSource(this.json.text) };
     return latest.source;
   }
 

@@ -6,7 +6,7 @@ import { readText } from "./read-text.js";
 import { BYTE_ORDER_MARK, type TextFile } from "./text-file.js";
 
 /** One JSON value of a file, which may hold several. */
-export interface JsonDocument {
+export interface ParsedJson {
   /** Its offset in the file. */
   start: number;
   text: string;
@@ -24,8 +24,8 @@ export async function readJsonFile(path: string): Promise<unknown> {
 }
 
 /** Every value in a file: one, or one on each line. There is at least one. */
-export function documentsIn(file: TextFile): JsonDocument[] {
-  const documents: JsonDocument[] = [];
+export function documentsIn(file: TextFile): ParsedJson[] {
+  const documents: ParsedJson[] = [];
   const scanner = createScanner(file.text, true);
   let start = 0;
   let depth = 0;
@@ -46,7 +46,7 @@ export function documentsIn(file: TextFile): JsonDocument[] {
   return documents;
 }
 
-function parseDocument(file: TextFile, start: number, end: number): JsonDocument {
+function parseDocument(file: TextFile, start: number, end: number): ParsedJson {
   const text = file.text.slice(start, end);
   try {
     return { start, text, value: JSON.parse(text), isPlain: true };

@@ -2,7 +2,7 @@ import { asObject, asString, isObject, type JsonObject, type Path } from "../../
 import type { Part } from "../../request/context.js";
 import { UsageError } from "../errors.js";
 import { asApiTools } from "../mcp/tools.js";
-import type { JsonDocument } from "./read-json.js";
+import type { ParsedJson } from "./read-json.js";
 import type { TextFile } from "./text-file.js";
 
 /** One thing to check, in a document that may hold many. */
@@ -32,7 +32,7 @@ const isMessage = (value: unknown): boolean => hasAny(value, ["role"]) && !hasAn
 const isRequest = (value: unknown): boolean => hasAny(value, REQUEST_KEYS) && !isMessage(value);
 const itemBodyOf = (value: unknown): string | undefined => ITEM_BODIES.find((key) => isRequest(asObject(value)[key]));
 
-export function subjectsIn(file: TextFile, { value, start }: JsonDocument): Subject[] {
+export function subjectsIn(file: TextFile, { value, start }: ParsedJson): Subject[] {
   function read(entry: unknown, at: Path): Subject[] {
     const subjects = Array.isArray(entry) ? readList(entry, at) : readObject(asObject(entry), at);
     if (subjects) return subjects;

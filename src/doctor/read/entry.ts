@@ -15,7 +15,7 @@ import type { Context } from "../../request/context.js";
 import { readRoute } from "../../request/route.js";
 
 /** One exchange with the Messages API, from a recording or a HAR file. */
-export interface Entry {
+export interface LogEntry {
   /** In milliseconds since 1970. */
   startedAt: number | undefined;
   durationMs: number;
@@ -44,15 +44,15 @@ export interface Failure {
 }
 
 /** A record that is skipped. The message is the reason, and quotes nothing from it. */
-export class Unreadable extends Error {}
+export class UnreadableRecord extends Error {}
 
 /** Trusts no field of the record. `undefined` for other traffic. */
-export function readEntry(record: JsonObject): Entry | undefined {
+export function readEntry(record: JsonObject): LogEntry | undefined {
   const { method, url, headers, body: bodyText } = asObject(record.request);
-  if (typeof url !== "string") throw new Unreadable("it holds no request");
+  if (typeof url !== "string") throw new UnreadableRecord("it holds no request");
   const context = routeOf(method, url, headersOf(Object.entries(asObject(headers))));
   if (!context) return undefined;
-  if (typeof bodyText !== "string" || bodyText === "") throw new Unreadable("the request's body was not saved");
+  if (typeof bodyText !== "string" || bodyText === "") throw new UnreadableRecord("the request's body was not saved");
   const body = parseBody(bodyText);
   const answer = readAnswer(asObject(record.response), record.cut);
   const startedAt = Date.parse(asString(record.startedAt) ?? "");
@@ -90,14 +90,17 @@ export function parseBody(text: string): JsonObject {
   try {
     body = JSON.parse(text);
   } catch {
-    throw new Unreadable("the request's body is not JSON: it may be compressed, or cut short");
+    throw new UnreadableRecord("the request's body is not JSON: it may be compressed, or cut short");
   }
-  if (isTooDeep(body)) throw new Unreadable(`the request is nested more than ${MAX_DEPTH} deep`);
+  if (isTooDeep(body)) throw new UnreadableRecord(`the request is nested more than ${MAX_DEPTH} deep`);
   return asObject(body);
 }
 
 /** The body tells its own form, since exporters relabel and drop content types. */
-function readAnswer({ status, body }: JsonObject, cut: unknown): Pick<Entry, "response" | "brokenCalls" | "failure"> {
+function readAnswer(
+  { status, body }: JsonObject,
+  cut: unknown,
+): Pick<LogEntry, "response" | "brokenCalls" | "failure"> {
   const text = asString(body)?.trimStart() ?? "";
   const broke = cut === "failed" ? { label: "connection lost" } : undefined;
   if (typeof status !== "number") return { failure: cut === "aborted" ? undefined : { label: "no answer" } };

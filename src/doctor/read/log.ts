@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../json/value.js";
 import { type Exchange, RECORDING_VERSION } from "../../recording/exchange.js";
-import { type Entry, readEntry, Unreadable } from "./entry.js";
+import { type LogEntry, readEntry, UnreadableRecord } from "./entry.js";
 import { exchangeOfHar } from "./har-entry.js";
 import { HarSplitter } from "./har-splitter.js";
 import { LineSplitter, type Piece, type Splitter } from "./splitter.js";
@@ -13,7 +13,7 @@ export type Log = string | Uint8Array | Iterable<Part> | AsyncIterable<Part>;
 /** With neither `entry` nor `fault`, it is a sound record of other traffic. */
 export interface Reading {
   place: string;
-  entry?: Entry;
+  entry?: LogEntry;
   fault?: string;
 }
 
@@ -61,7 +61,7 @@ function readRecord(text: string, isHar: boolean): Omit<Reading, "place"> {
     const exchange = isHar ? exchangeOfHar(record) : ours(record);
     return { entry: exchange && readEntry(exchange) };
   } catch (error) {
-    if (error instanceof Unreadable) return { fault: error.message };
+    if (error instanceof UnreadableRecord) return { fault: error.message };
     throw error;
   }
 }
@@ -69,18 +69,18 @@ function readRecord(text: string, isHar: boolean): Omit<Reading, "place"> {
 /** The parser's own message is left out, since it quotes the text, which may hold a credential. */
 function parse(text: string): JsonObject {
   if (/^\[\s*(\{|$)/.test(text))
-    throw new Unreadable("a JSON list, where each line should be one exchange (jq -c '.[]' does that)");
+    throw new UnreadableRecord("a JSON list, where each line should be one exchange (jq -c '.[]' does that)");
   try {
     return asObject(JSON.parse(text));
   } catch {
-    if (text.includes("\0")) throw new Unreadable("not UTF-8 text: it may be compressed, or UTF-16");
-    if (text.includes("}\r{")) throw new Unreadable("its lines end in CR alone, and should end in LF or CRLF");
-    throw new Unreadable(text.startsWith("{") ? "torn or broken JSON" : "not JSON");
+    if (text.includes("\0")) throw new UnreadableRecord("not UTF-8 text: it may be compressed, or UTF-16");
+    if (text.includes("}\r{")) throw new UnreadableRecord("its lines end in CR alone, and should end in LF or CRLF");
+    throw new UnreadableRecord(text.startsWith("{") ? "torn or broken JSON" : "not JSON");
   }
 }
 
 function ours(record: JsonObject): JsonObject {
   if (record.toolmend === RECORDING_VERSION) return record;
-  if (typeof record.toolmend !== "number") throw new Unreadable("not a recorded exchange");
-  throw new Unreadable(`version ${record.toolmend} of the recording format, which needs a later toolmend`);
+  if (typeof record.toolmend !== "number") throw new UnreadableRecord("not a recorded exchange");
+  throw new UnreadableRecord(`version ${record.toolmend} of the recording format, which needs a later toolmend`);
 }

@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import { type Position, positionsOf } from "../../cache/prefix.js";
+import { type PrefixPart, prefixPartsOf } from "../../cache/prefix.js";
 import { runningTokens } from "../../cache/tokens.js";
 import { asArray, asObject, asText, isEqual, type JsonObject } from "../../json/value.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
@@ -41,7 +41,7 @@ export class Openings {
     const earlier = this.#latest.get(key);
     this.#latest.set(key, trace);
     if (!earlier || !pauseIsShort(visit, earlier)) return;
-    const positions = positionsOf(visit.whole);
+    const positions = prefixPartsOf(visit.whole);
     const estimates = runningTokens(positions);
     const head = estimates[positions.findLastIndex(({ role }) => !role)] ?? 0;
     const shared = (tokens.uncached * head) / (estimates.at(-1) || 1);
@@ -83,11 +83,11 @@ function areAlike(first: JsonObject, second: JsonObject): boolean {
 }
 
 function missBetween(visit: Visit, earlier: Trace, previous: Previous): Observation | undefined {
-  const positions = positionsOf(visit.index(previous.request));
+  const positions = prefixPartsOf(visit.index(previous.request));
   const estimates = runningTokens(positions);
   const end = positions.findLastIndex(({ ttl }) => ttl);
   const tokensUpTo = (index: number): number => (cachedBy(earlier) * (estimates[index] ?? 0)) / (estimates[end] || 1);
-  const own = firstOfItsOwn(positions, positionsOf(visit.whole));
+  const own = firstOfItsOwn(positions, prefixPartsOf(visit.whole));
   const shared = positions.findLastIndex(({ ttl }, index) => ttl && index < own);
   const expected = tokensUpTo(shared >= 0 ? shared : own - 1);
   if (expected - visit.tokens.cacheRead < Math.max(minimumOf(visit), expected * ESTIMATE_ERROR)) return undefined;
@@ -120,7 +120,7 @@ function missBetween(visit: Visit, earlier: Trace, previous: Previous): Observat
 }
 
 /** The index of the first block of a message in `earlier` that `later` does not have in the same place. */
-function firstOfItsOwn(earlier: readonly Position[], later: readonly Position[]): number {
+function firstOfItsOwn(earlier: readonly PrefixPart[], later: readonly PrefixPart[]): number {
   const [old = [], current = []] = [earlier, later].map((positions) => positions.filter(({ role }) => role));
   const own = old.find(({ value }, index) => !isEqual(value, current[index]?.value));
   return own ? earlier.indexOf(own) : earlier.length;

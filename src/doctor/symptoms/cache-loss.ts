@@ -53,7 +53,7 @@ export const outlastsAnyEntry = (visit: Visit, earlier: Trace): boolean =>
   pauseBetween(visit, earlier) > LIFETIMES["1h"].milliseconds;
 
 export function expiry(visit: Visit, earlier: Trace, written: IndexedRequest): Observation | undefined {
-  const ttl = (written.automaticMarker ?? written.markers.at(-1))?.ttl === "1h" ? "1h" : "5m";
+  const ttl = (written.automaticBreakpoint ?? written.breakpoints.at(-1))?.ttl === "1h" ? "1h" : "5m";
   const pause = pauseBetween(visit, earlier);
   if (!(pause > LIFETIMES[ttl].milliseconds)) return undefined;
   const lifetime = formatDuration(LIFETIMES[ttl].milliseconds);

@@ -30,7 +30,8 @@ export class ShortPrefixes {
       this.#held.delete(where.conversation);
       return;
     }
-    const marker = bodyText.includes('"cache_control"') && (visit.whole.automaticMarker ?? visit.whole.markers.at(-1));
+    const marker =
+      bodyText.includes('"cache_control"') && (visit.whole.automaticBreakpoint ?? visit.whole.breakpoints.at(-1));
     if (!marker) return;
     if (visit.hasIgnoredMarker) {
       const message = "The prefix is long enough, and yet nothing was read or written at this breakpoint.";

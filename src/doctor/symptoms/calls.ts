@@ -1,5 +1,5 @@
 import { isFailure } from "../../api/blocks.js";
-import { outcomeOf } from "../../api/stop-reasons.js";
+import { stopKindOf } from "../../api/stop-reasons.js";
 import { asObject, asString, asText, formatPath, isEqual, isSet, type JsonObject } from "../../json/value.js";
 import { quote } from "../../rules/describe.js";
 import { type InputProblem, validateInput } from "../../schema/validate.js";
@@ -23,7 +23,7 @@ const KIND_OF_PROBLEM: Record<InputProblem["kind"], Kind | undefined> = {
 /** What is wrong with the calls in a response. */
 export function* badCalls(visit: Visit, tally: ToolTally): Iterable<Observation> {
   const { response, brokenCalls = [] } = visit.entry;
-  const outcome = outcomeOf(response?.stop_reason);
+  const outcome = stopKindOf(response?.stop_reason);
   if (!isSet(response?.stop_reason) || outcome === "discard") return;
   const blocks = blocksOf(response);
   for (const [index, call] of blocks.entries()) {

@@ -1,5 +1,5 @@
 import { asArray, firstDifference, formatPath, valueAt } from "../../json/value.js";
-import { essenceOf } from "../../request/essence.js";
+import { normalize } from "../../request/essence.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { splitResults } from "../../rules/pairing/split-results.js";
 import { instructionsInResult } from "../../rules/results/instructions.js";
@@ -79,7 +79,7 @@ export function thinkingDiff({ previous, entry: { body } }: Visit): Diff | undef
     [request.system, body.system],
     [request.tools, body.tools],
     ...history.map((message, index) => [message, asArray(body.messages)[index]]),
-  ].map((pair) => pair.map((each) => essenceOf(each)));
+  ].map((pair) => pair.map((each) => normalize(each)));
   const [before, after] = pairs.find(([old, current]) => firstDifference(old, current)) ?? [];
   return diffOf(before, after);
 }

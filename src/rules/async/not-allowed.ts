@@ -2,7 +2,7 @@ import { isProgrammatic } from "../../api/blocks.js";
 import { WAIT_TOOL } from "../../api/tools.js";
 import { remove } from "../../json/edit.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import type { Call } from "../../request/rounds.js";
+import type { ToolCall } from "../../request/rounds.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, result, weather } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
@@ -47,7 +47,7 @@ export const asyncNotAllowed: Rule = {
   },
 };
 
-function obstacle(request: IndexedRequest, { name, block }: Call): string | undefined {
+function obstacle(request: IndexedRequest, { name, block }: ToolCall): string | undefined {
   if (request.context.batch) return "a batch has no async calls";
   if (request.model.asyncTools === false) return `${request.modelName} has no async calls`;
   if (isProgrammatic(block.value)) return "it was made by code";

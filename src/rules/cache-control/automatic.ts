@@ -1,11 +1,11 @@
 import { copyOf, remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { canBeMarked, markBlock, markerOn } from "../../request/cache-markers.js";
+import { addBreakpoint, breakpointOn, canHaveBreakpoint } from "../../request/cache-markers.js";
 import { quote } from "../describe.js";
 import { cached, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
-export const automaticMarker: Rule = {
+export const automaticCaching: Rule = {
   id: "cache-control/automatic",
   severity: "error",
   summary: "The top-level cache marker cannot be applied",
@@ -26,20 +26,20 @@ export const automaticMarker: Rule = {
       valid: [{ title: "The same lifetime", request: { ...cached(), ...marked("5m") } }],
     };
   },
-  *check({ automaticMarker: marker, allBlocks, context }, refusal) {
+  *check({ automaticBreakpoint: marker, allBlocks, context }, rejection) {
     if (!marker) return;
     const { path } = marker;
-    const last = allBlocks.findLast(canBeMarked);
-    const own = last && markerOn(last);
+    const last = allBlocks.findLast(canHaveBreakpoint);
+    const own = last && breakpointOn(last);
     const fix =
       last && !own
-        ? safe("move it to the last block", remove(path), markBlock(last, copyOf(path)))
+        ? safe("move it to the last block", remove(path), addBreakpoint(last, copyOf(path)))
         : safe("remove the top-level marker", remove(path));
-    const blamed = refusal?.place.length === 1;
+    const blamed = rejection?.place.length === 1;
     if (own && own.ttl !== marker.ttl) {
       yield {
         path,
-        says: null,
+        errorPhrase: null,
         message: `The top-level marker lasts ${quote(marker.ttl)}, and the last block's own ${quote(own.ttl)}.`,
         fix,
       };

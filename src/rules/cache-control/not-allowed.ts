@@ -1,5 +1,5 @@
 import { move, remove } from "../../json/edit.js";
-import { isMarked } from "../../request/cache-markers.js";
+import { hasBreakpoint } from "../../request/cache-markers.js";
 import type { Located } from "../../request/messages.js";
 import { describeTool, quote } from "../describe.js";
 import {
@@ -16,7 +16,7 @@ import {
 } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";
 
-export const markerNotAllowed: Rule = {
+export const breakpointNotAllowed: Rule = {
   id: "cache-control/not-allowed",
   severity: "error",
   summary: "A cache marker is on something that cannot have one",
@@ -50,31 +50,31 @@ export const markerNotAllowed: Rule = {
       valid: [{ title: "The result itself", request: answeredBy(result("a", "4 C", cached())) }],
     };
   },
-  *check({ tools, thinkingBlocks, resultParts }, refusal) {
+  *check({ tools, thinkingBlocks, resultParts }, rejection) {
     const lastLoaded = tools.findLast(({ deferred }) => !deferred);
     for (const each of tools) {
-      if (!each.deferred || !isMarked(each)) continue;
+      if (!each.deferred || !hasBreakpoint(each)) continue;
       yield {
         path: [...each.path, "cache_control"],
         message: `Deferred ${describeTool(each)} has a cache marker.`,
         fix: handOver(each, lastLoaded, "the last loaded tool"),
       };
     }
-    for (const block of thinkingBlocks.filter(isMarked)) {
+    for (const block of thinkingBlocks.filter(hasBreakpoint)) {
       yield {
         path: [...block.path, "cache_control"],
-        says: "thinking.cache_control",
+        errorPhrase: "thinking.cache_control",
         message: "A thinking block has a cache marker.",
         fix: handOver(block, undefined, ""),
       };
     }
-    for (const part of resultParts.filter(isMarked)) {
+    for (const part of resultParts.filter(hasBreakpoint)) {
       yield {
         path: [...part.path, "cache_control"],
         severity: "warning",
-        says: "within",
+        errorPhrase: "within",
         message: `The result for ${quote(part.result.value.tool_use_id)} has a cache marker inside its content.`,
-        blamed: refusal?.mentions("within tool_result"),
+        blamed: rejection?.mentions("within tool_result"),
         fix: handOver(part, part.result, "the result"),
       };
     }
@@ -83,6 +83,6 @@ export const markerNotAllowed: Rule = {
 
 function handOver(owner: Located, heir: Located | undefined, heirName: string): Fix {
   const from = [...owner.path, "cache_control"];
-  if (!heir || isMarked(heir)) return safe("remove the marker", remove(from));
+  if (!heir || hasBreakpoint(heir)) return safe("remove the marker", remove(from));
   return safe(`move the marker to ${heirName}`, move(from, [...heir.path, "cache_control"]));
 }

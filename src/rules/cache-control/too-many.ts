@@ -1,14 +1,14 @@
-import { MAX_CACHE_MARKERS } from "../../api/limits.js";
+import { MAX_BREAKPOINTS } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { canBeMarked, isMarked, markerOn } from "../../request/cache-markers.js";
+import { breakpointOn, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
 import { cached, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
-export const tooManyMarkers: Rule = {
+export const tooManyBreakpoints: Rule = {
   id: "cache-control/too-many",
   severity: "error",
-  summary: `There are more than ${MAX_CACHE_MARKERS} cache markers`,
+  summary: `There are more than ${MAX_BREAKPOINTS} cache markers`,
   why: "Layers that do not see each other each add their own, and a top-level `cache_control` counts as one. The fix keeps the last marker of the tools, of the system prompt and of the messages, and then the newest, since a marker covers all that comes before it.",
   hint: "Remove the previous turn's marker when you add a new one.",
   wording: ["«A maximum of 4 blocks with cache_control» may be provided. Found {n}."],
@@ -27,25 +27,25 @@ export const tooManyMarkers: Rule = {
       valid: [{ title: "Four", request: four }],
     };
   },
-  *check(request, refusal) {
-    const { markers, automaticMarker } = request;
-    const nested = request.resultParts.flatMap((part) => markerOn(part) ?? []);
-    const last = request.allBlocks.findLast(canBeMarked);
+  *check(request, rejection) {
+    const { breakpoints: markers, automaticBreakpoint: automaticMarker } = request;
+    const nested = request.resultParts.flatMap((part) => breakpointOn(part) ?? []);
+    const last = request.allBlocks.findLast(canHaveBreakpoint);
     // The automatic marker may fall on a block that has one already, and whether it counts then is not known.
-    const sure = markers.length + (automaticMarker && !(last && isMarked(last)) ? 1 : 0);
+    const sure = markers.length + (automaticMarker && !(last && hasBreakpoint(last)) ? 1 : 0);
     const all = [...markers, ...nested, ...(automaticMarker ? [automaticMarker] : [])];
-    if (all.length <= MAX_CACHE_MARKERS) return;
+    if (all.length <= MAX_BREAKPOINTS) return;
 
     const lastOfSection = new Map(all.map((marker) => [marker.path[0], marker]));
     const surplus = all
       .filter((marker) => lastOfSection.get(marker.path[0]) !== marker)
-      .slice(0, all.length - MAX_CACHE_MARKERS);
+      .slice(0, all.length - MAX_BREAKPOINTS);
     yield {
       path: surplus[0]?.path ?? [],
-      severity: sure > MAX_CACHE_MARKERS ? "error" : "warning",
+      severity: sure > MAX_BREAKPOINTS ? "error" : "warning",
       values: { n: all.length },
-      message: `The request has ${all.length} cache markers, and the limit is ${MAX_CACHE_MARKERS}.`,
-      blamed: refusal !== undefined,
+      message: `The request has ${all.length} cache markers, and the limit is ${MAX_BREAKPOINTS}.`,
+      blamed: rejection !== undefined,
       fix: safe(
         `remove ${surplus.length} of the earlier ones`,
         surplus.map(({ path }) => remove(path)),

@@ -22,7 +22,7 @@ export const ttlOrder: Rule = {
       valid: [{ title: "Longest first", request: lasting("1h", "5m") }],
     };
   },
-  *check({ markers, automaticMarker }) {
+  *check({ breakpoints: markers, automaticBreakpoint: automaticMarker }) {
     const all = automaticMarker ? [...markers, automaticMarker] : markers;
     const end = all.findLastIndex(({ ttl }) => ttl === "1h");
     const long = all[end];

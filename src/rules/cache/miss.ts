@@ -2,7 +2,7 @@ import { maskCredentials } from "../../api/credentials.js";
 import type { Cause } from "../../cache/change.js";
 import { type CacheMiss, findCacheMiss } from "../../cache/miss.js";
 import { asObject, isEqual } from "../../json/value.js";
-import { contrast } from "../../request/essence.js";
+import { describeDifference } from "../../request/essence.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { previousRequest } from "../../request/previous.js";
 import { quote } from "../describe.js";
@@ -38,8 +38,8 @@ export function missFrom(
 
 /** Completes a sentence about the place of a miss: "has changed from … to …". */
 export function howChanged({ before, after }: CacheMiss): string {
-  if (!isEqual(before, after)) return `has changed ${contrast(before, after)}`;
-  return `has changed in the order of its keys, ${contrast(Object.keys(asObject(before)), Object.keys(asObject(after)))}`;
+  if (!isEqual(before, after)) return `has changed ${describeDifference(before, after)}`;
+  return `has changed in the order of its keys, ${describeDifference(Object.keys(asObject(before)), Object.keys(asObject(after)))}`;
 }
 
 export function describeSetting(miss: CacheMiss): Description {

@@ -29,8 +29,8 @@ export const tooShort: Rule = {
     const usage = promptTokensOf(request.context.previous?.response);
     const before = usage && usage.read + usage.written === 0 ? previousRequest(request) : undefined;
     if (!usage || !before) return;
-    const marker = request.automaticMarker ?? request.markers.at(-1);
-    const wasMarked = before.automaticMarker ?? before.markers.at(-1);
+    const marker = request.automaticBreakpoint ?? request.breakpoints.at(-1);
+    const wasMarked = before.automaticBreakpoint ?? before.breakpoints.at(-1);
     if (!marker || !wasMarked || isLongEnough(before, usage.uncached)) return;
     const minimum = before.model.minCacheTokens?.toLocaleString("en-US");
     const limit = minimum ? `${before.modelName} caches no prefix under ${minimum} tokens` : "Each model has a minimum";

@@ -1,6 +1,6 @@
 import { copyOf, set } from "../../json/edit.js";
 import { asArray } from "../../json/value.js";
-import { isMarked } from "../../request/cache-markers.js";
+import { hasBreakpoint } from "../../request/cache-markers.js";
 import { quote } from "../describe.js";
 import { weather } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -27,7 +27,7 @@ export const toolOrder: Rule = {
       const canRestore =
         indices.length === request.tools.length &&
         new Set(indices).size === indices.length &&
-        !request.tools.some(isMarked);
+        !request.tools.some(hasBreakpoint);
       return {
         message: `Tool ${quote(current[at])} now stands where ${quote(old[at])} stood`,
         fix: canRestore

@@ -1,10 +1,10 @@
 import { asObject, asString, gather } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import type { Tool } from "../../request/tools.js";
+import type { IndexedTool } from "../../request/tools.js";
 
 /** A tool that the model knows only by what its author wrote. */
 export interface Candidate {
-  tool: Tool;
+  tool: IndexedTool;
   name: string;
   /** Trimmed, and empty where there is none. Some frameworks put it at the root of the schema. */
   description: string;

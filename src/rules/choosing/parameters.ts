@@ -1,5 +1,5 @@
 import { asArray, asObject, type Path } from "../../json/value.js";
-import type { Tool } from "../../request/tools.js";
+import type { IndexedTool } from "../../request/tools.js";
 import { quote } from "../describe.js";
 
 const NAMES_SHOWN = 3;
@@ -10,14 +10,17 @@ export interface Parameter {
   path: Path;
 }
 
-export function parametersOf({ value, path }: Tool, isWanted: (schema: unknown, name: string) => boolean): Parameter[] {
+export function parametersOf(
+  { value, path }: IndexedTool,
+  isWanted: (schema: unknown, name: string) => boolean,
+): Parameter[] {
   const properties = asObject(asObject(value.input_schema).properties);
   return Object.keys(properties)
     .filter((name) => isWanted(properties[name], name))
     .map((name) => ({ name, schema: properties[name], path: [...path, "input_schema", "properties", name] }));
 }
 
-export const hasExamples = ({ value }: Tool): boolean => asArray(value.input_examples).length > 0;
+export const hasExamples = ({ value }: IndexedTool): boolean => asArray(value.input_examples).length > 0;
 
 /** `Parameter "a"`, or `Parameters "a", "b", "c" and 2 more`. */
 export function describeParameters(parameters: readonly Parameter[]): string {

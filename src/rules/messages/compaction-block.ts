@@ -43,7 +43,7 @@ export const compactionBlock: Rule = {
       if (value.content !== "") continue;
       yield {
         path,
-        says: null,
+        errorPhrase: null,
         message: "This compaction block has an empty summary.",
         fix: safe("set it to null", set([...path, "content"], null)),
       };

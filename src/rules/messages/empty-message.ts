@@ -61,7 +61,7 @@ export const emptyMessage: Rule = {
         yield {
           path: message.path,
           severity: turn.role === "assistant" ? "warning" : "error",
-          says: turn.role === "assistant" ? "all messages" : turn.role,
+          errorPhrase: turn.role === "assistant" ? "all messages" : turn.role,
           message: `This ${turn.role} message has no content.`,
           fix: isNeeded ? fill(message, rounds.length > 1) : discard(message),
         };

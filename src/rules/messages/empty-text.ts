@@ -1,14 +1,14 @@
 import { isBlank, isThinking, textBlock } from "../../api/blocks.js";
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { remove, set } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
-import { canBeMarked, isMarked, markBlock } from "../../request/cache-markers.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
 import { removeBlocks } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, isBefore, type Located, type Message, type Turn } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { assistant, cached, call, question, result, text, thinking, user } from "../example-parts.js";
-import { type Fix, type Problem, type Rule, type Severity, safe, verdict } from "../rule.js";
+import { type Fix, type Problem, type Rule, type Severity, safe, severityForModel } from "../rule.js";
 
 export const emptyText: Rule = {
   id: "messages/empty-text",
@@ -51,13 +51,13 @@ export const emptyText: Rule = {
       ],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     yield* inSystemPrompt(request);
     for (const turn of request.turns) {
-      if (turn.blocks.some(isBlankText)) yield* inTurn(turn, turn === request.turns.at(-1), refusal);
+      if (turn.blocks.some(isBlankText)) yield* inTurn(turn, turn === request.turns.at(-1), rejection);
     }
     for (const { value, path, result: owner } of request.resultParts) {
-      if (value.type !== "text" || !(value.text === "" || (refusal && isBlank(value.text)))) continue;
+      if (value.type !== "text" || !(value.text === "" || (rejection && isBlank(value.text)))) continue;
       const message = `The result for ${quote(owner.value.tool_use_id)} holds a text block with no text.`;
       yield { path, severity: "warning", message, fix: safe("remove the block", remove(path)) };
     }
@@ -73,7 +73,7 @@ function* inSystemPrompt({ body, systemBlocks }: IndexedRequest): Generator<Prob
     yield {
       path: ["system"],
       message: "The system prompt is only white space.",
-      says: "non-whitespace",
+      errorPhrase: "non-whitespace",
       fix: withoutPrompt,
     };
   }
@@ -89,12 +89,12 @@ function* inSystemPrompt({ body, systemBlocks }: IndexedRequest): Generator<Prob
     yield {
       path: block.path,
       message: `A block of the system prompt is ${describeBlank(block)}.`,
-      says: phraseFor(block),
+      errorPhrase: phraseFor(block),
       fix,
     };
 }
 
-function* inTurn(turn: Turn, isLast: boolean, refusal: Refusal | undefined): Generator<Problem> {
+function* inTurn(turn: Turn, isLast: boolean, rejection: Rejection | undefined): Generator<Problem> {
   const saysNothing = turn.blocks.every(isBlankText);
   const isAssistant = turn.role === "assistant";
   // What is blank throughout is an empty message, or a prefill that ends in white space.
@@ -104,22 +104,22 @@ function* inTurn(turn: Turn, isLast: boolean, refusal: Refusal | undefined): Gen
     const hasWords = message.blocks.some((block) => block.value.type === "text" && !isBlankText(block));
     const severityOf = (block: Block): Severity | undefined => {
       if (!isBlankText(block)) return undefined;
-      if (saysNothing || block.value.text === "" || isMarked(block)) return "error";
-      if (isAssistant) return verdict(false, refusal);
+      if (saysNothing || block.value.text === "" || hasBreakpoint(block)) return "error";
+      if (isAssistant) return severityForModel(false, rejection);
       return turn.role === "user" && hasWords ? "warning" : "error";
     };
     const blanks = message.blocks.filter(severityOf);
     const fix = blanks.length > 0 ? withoutBlanks(message, blanks) : undefined;
     for (const block of blanks) {
       const description = `A text block of the ${turn.role} is ${describeBlank(block)}.`;
-      yield { path: block.path, severity: severityOf(block), message: description, says: phraseFor(block), fix };
+      yield { path: block.path, severity: severityOf(block), message: description, errorPhrase: phraseFor(block), fix };
     }
   }
 }
 
 function phraseFor(block: Located): string {
   if (block.value.text !== "") return "non-whitespace";
-  return isMarked(block) ? "cache_control" : "non-empty";
+  return hasBreakpoint(block) ? "cache_control" : "non-empty";
 }
 
 function withoutBlanks(message: Message, blanks: readonly Block[]): Fix {
@@ -130,12 +130,12 @@ function withoutBlanks(message: Message, blanks: readonly Block[]): Fix {
       ({ value, position }) => value.text === "" && isThinkingAt(position - 1) && isThinkingAt(position + 1),
     ),
   );
-  const marker = blanks.findLast(isMarked);
-  const heir = marker && message.blocks.findLast((block) => isBefore(block, marker) && canBeMarked(block));
+  const marker = blanks.findLast(hasBreakpoint);
+  const heir = marker && message.blocks.findLast((block) => isBefore(block, marker) && canHaveBreakpoint(block));
   return safe(
     separators.size > 0 ? "make it a space, to keep the thinking blocks apart" : "remove the block",
     [...separators].map(({ path }) => set(path, textBlock(" "))),
     removeBlocks(blanks.filter((block) => !separators.has(block))),
-    marker && heir && !isMarked(heir) ? markBlock(heir, marker.value.cache_control) : [],
+    marker && heir && !hasBreakpoint(heir) ? addBreakpoint(heir, marker.value.cache_control) : [],
   );
 }

@@ -47,7 +47,7 @@ export const mislabelledFile: Rule = {
       if (DATA_URL_START.test(data)) {
         const place = [...path, "source", "data"];
         const fix = safe("keep the base64 alone", set(place, data.replace(DATA_URL_START, "")));
-        yield { path: place, message: "This file's data is a URL, not base64.", says: "invalid base64", fix };
+        yield { path: place, message: "This file's data is a URL, not base64.", errorPhrase: "invalid base64", fix };
       } else if (value.type === "image" && actual && asString(source.media_type) && source.media_type !== actual) {
         const place = [...path, "source", "media_type"];
         yield {

@@ -3,7 +3,7 @@ import { NO_PREFILL } from "../../api/refusal.js";
 import { insertMessagesAfter } from "../../request/content-edits.js";
 import { lastMessageOf } from "../../request/messages.js";
 import { assistant, question, search, user, webSearch } from "../example-parts.js";
-import { type Rule, unsafe, verdict } from "../rule.js";
+import { type Rule, severityForModel, unsafe } from "../rule.js";
 
 const CARRY_ON = "Continue from where your last message ends.";
 
@@ -34,11 +34,11 @@ export const prefill: Rule = {
       },
     ],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     const turn = request.prefill;
     if (!turn) return;
     const withFormat = request.outputFormat !== undefined && request.model.prefill === true;
-    const severity = verdict(request.model.prefill === false || withFormat, refusal);
+    const severity = severityForModel(request.model.prefill === false || withFormat, rejection);
     if (!severity) return;
     // A turn that used server tools may have been paused, and what count_tokens makes of a prefill is not known.
     const doubtful =

@@ -25,8 +25,8 @@ export const refusedCitation: Rule = {
       valid: [{ title: "No refusal", request }],
     };
   },
-  *check(request, refusal) {
-    for (const block of refusal ? request.blocks("text") : []) {
+  *check(request, rejection) {
+    for (const block of rejection ? request.blocks("text") : []) {
       if (asArray(block.value.citations).length === 0) continue;
       const path = [...block.path, "citations"];
       yield { path, message: "The API may mean one of these citations.", fix: unsafe("remove them", remove(path)) };

@@ -23,13 +23,13 @@ export const trailingWhitespace: Rule = {
       valid: [{ title: "None", request: beginning("It is") }],
     };
   },
-  *check({ turns, resumes, model }, refusal) {
+  *check({ turns, resumes, model }, rejection) {
     const turn = turns.at(-1);
     const last = turn?.role === "assistant" && !resumes ? turn.blocks.at(-1) : undefined;
     const words = last?.type === "text" ? asString(last.value.text) : undefined;
     if (!last || !turn || words === undefined || words.trimEnd() === words) return;
     // Where no prefill is taken, trimming would only spoil a message that is about to become history.
-    if (model.prefill === false && !refusal && !isBlank(words)) return;
+    if (model.prefill === false && !rejection && !isBlank(words)) return;
     yield {
       path: last.path,
       severity: turn.blocks.some(({ type }) => isServerCall(type)) ? "warning" : "error",

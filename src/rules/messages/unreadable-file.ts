@@ -1,5 +1,5 @@
 import { textBlock } from "../../api/blocks.js";
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { set } from "../../json/edit.js";
 import { isSet, type JsonObject } from "../../json/value.js";
 import { type AttachedFile, filesOf } from "../../request/files.js";
@@ -52,11 +52,11 @@ export const unreadableFile: Rule = {
       ],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     // A label that was wrong has been corrected by now, and that refusal lists the four right ones.
     const isRelabelled = ({ source }: AttachedFile): boolean =>
-      refusal?.mentions("media_type: Input should be") === true && refusal.text.includes(`'${source.media_type}'`);
-    for (const file of refusal ? suspects(request, refusal) : []) {
+      rejection?.mentions("media_type: Input should be") === true && rejection.text.includes(`'${source.media_type}'`);
+    for (const file of rejection ? suspects(request, rejection) : []) {
       if (isRelabelled(file)) continue;
       const { type, cache_control } = file.value;
       const note = { ...textBlock(noteFor(type)), ...(isSet(cache_control) && { cache_control }) };
@@ -69,13 +69,13 @@ export const unreadableFile: Rule = {
   },
 };
 
-function suspects(request: IndexedRequest, refusal: Refusal): AttachedFile[] {
-  const kind = refusal.mentions("PDF") || refusal.mentions("document") ? "document" : "image";
+function suspects(request: IndexedRequest, rejection: Rejection): AttachedFile[] {
+  const kind = rejection.mentions("PDF") || rejection.mentions("document") ? "document" : "image";
   const files = filesOf(request).filter(
     ({ value, source }) => value.type === kind && source.type !== "text" && source.type !== "content",
   );
-  const [index, position, part] = refusal.place.filter((key) => /^\d+$/.test(key)).map(Number);
-  if (refusal.messageIndex === undefined || index === undefined || position === undefined) return files;
+  const [index, position, part] = rejection.place.filter((key) => /^\d+$/.test(key)).map(Number);
+  if (rejection.messageIndex === undefined || index === undefined || position === undefined) return files;
   const named = [request.messages[index]?.blocks[position], request.turns[index]?.blocks[position]];
   return files.filter(({ block, path }) => named.includes(block) && (part === undefined || path.at(-1) === part));
 }

@@ -50,7 +50,7 @@ export const openaiContentPart: Rule = {
         const cache_control = isSet(value.cache_control) ? copyOf([...path, "cache_control"]) : undefined;
         yield {
           path,
-          says: `'${value.type}'`,
+          errorPhrase: `'${value.type}'`,
           message: `This block has OpenAI's type ${quote(value.type)}.`,
           fix: safe(`convert it to the type ${converted.type}`, set(path, { ...converted, cache_control })),
         };

@@ -97,7 +97,7 @@ export const openaiMessage: Rule = {
         const names = calls.map((each) => quote(each.name)).join(", ");
         yield {
           path,
-          says: isSet(value.tool_calls) ? "tool_calls" : null,
+          errorPhrase: isSet(value.tool_calls) ? "tool_calls" : null,
           message: `This message has ${names ? `its calls to ${names}` : "empty fields"} in OpenAI's format.`,
           fix: convertCalls(message, calls),
         };

@@ -43,7 +43,7 @@ export const openaiToolChoice: Rule = {
     const { disable_parallel_tool_use } = toolChoice;
     yield {
       path,
-      says: typeof body.tool_choice === "string" ? "valid dictionary" : "Input tag",
+      errorPhrase: typeof body.tool_choice === "string" ? "valid dictionary" : "Input tag",
       message: "tool_choice is in OpenAI's format.",
       fix: safe(`convert it to the type ${converted.type}`, set(path, { ...converted, disable_parallel_tool_use })),
     };

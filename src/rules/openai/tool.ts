@@ -39,7 +39,7 @@ export const openaiTool: Rule = {
       converted.input_schema ??= { type: "object" };
       yield {
         path,
-        says: value.type === "function" ? undefined : null,
+        errorPhrase: value.type === "function" ? undefined : null,
         message: `Tool ${quote(inner.name ?? value.name)} is in OpenAI's format.`,
         fix: safe("convert it", set(path, converted)),
       };

@@ -4,7 +4,7 @@ import { NO_PREFILL, NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
 import { insert } from "../../json/edit.js";
 import { copyOfBlock, insertBefore, removeBlocks } from "../../request/content-edits.js";
 import { type Block, isBefore, type Message } from "../../request/messages.js";
-import type { Call } from "../../request/rounds.js";
+import type { ToolCall } from "../../request/rounds.js";
 import { describeCall, quote } from "../describe.js";
 import { assistant, call, question, result, thinking, user } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";
@@ -51,7 +51,7 @@ export const contentAfterCall: Rule = {
       ],
     };
   },
-  *check({ rounds, serverCalls }, refusal) {
+  *check({ rounds, serverCalls }, rejection) {
     const unfinished = new Set(
       serverCalls
         .filter(({ results, round }) => !round.assistant?.blocks.includes(results[0] as Block))
@@ -75,7 +75,7 @@ export const contentAfterCall: Rule = {
         path: stray.path,
         values: { ids: calls.map(({ id }) => id).join(", ") },
         message: `A ${quote(stray.type)} block follows ${describeCall(first)} in the same turn.`,
-        blamed: calls.some(({ id }) => refusal?.mayBeAbout(id)),
+        blamed: calls.some(({ id }) => rejection?.mayBeAbout(id)),
         fix:
           stray.message === first.block.message
             ? moveAhead(
@@ -88,11 +88,11 @@ export const contentAfterCall: Rule = {
   },
 };
 
-function moveAhead(blocks: readonly Block[], first: Call): Fix {
+function moveAhead(blocks: readonly Block[], first: ToolCall): Fix {
   return safe("move it before the calls", insertBefore(first.block, blocks.map(copyOfBlock)), removeBlocks(blocks));
 }
 
-function answerBefore(message: Message, calls: readonly Call[]): Fix | undefined {
+function answerBefore(message: Message, calls: readonly ToolCall[]): Fix | undefined {
   const results = calls
     .filter(({ block }) => block.message.index < message.index)
     .flatMap((each) => each.results.slice(0, 1));

@@ -1,7 +1,7 @@
 import { IDS_NOT_UNIQUE } from "../../api/refusal.js";
 import { removeBlocks } from "../../request/content-edits.js";
 import { changeCallId, newCallIds } from "../../request/renaming.js";
-import type { Call } from "../../request/rounds.js";
+import type { ToolCall } from "../../request/rounds.js";
 import { isRepeatOf } from "../../request/tool-output.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
@@ -46,7 +46,7 @@ export const duplicateId: Rule = {
     };
   },
   *check({ calls, serverCalls, repeatsIds }) {
-    const repeats = (each: Call, earlier: Call | undefined): boolean =>
+    const repeats = (each: ToolCall, earlier: ToolCall | undefined): boolean =>
       earlier?.round === each.round && !each.round.garbled;
     for (const { call: each, id, earlier } of [
       ...newCallIds(repeatsIds ? calls : [], repeats),
@@ -54,7 +54,7 @@ export const duplicateId: Rule = {
     ]) {
       yield {
         path: each.block.path,
-        says: each.block.type === "tool_use" ? undefined : "server_tool_use",
+        errorPhrase: each.block.type === "tool_use" ? undefined : "server_tool_use",
         message: `${capitalise(describeCall(each))} repeats the id of an earlier call in its turn.`,
         fix:
           earlier && addsNothing(each, earlier)
@@ -65,7 +65,7 @@ export const duplicateId: Rule = {
   },
 };
 
-function addsNothing(repeat: Call, original: Call): boolean {
+function addsNothing(repeat: ToolCall, original: ToolCall): boolean {
   return (
     isRepeatOf(repeat.block, original.block) &&
     repeat.results.every((block, index) => isRepeatOf(block, original.results[index]))

@@ -1,7 +1,7 @@
 import { CALL_ID, SERVER_CALL_ID } from "../../api/blocks.js";
 import type { JsonObject } from "../../json/value.js";
 import { changeCallId, newCallIds } from "../../request/renaming.js";
-import type { Call } from "../../request/rounds.js";
+import type { ToolCall } from "../../request/rounds.js";
 import { describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -34,7 +34,7 @@ export const invalidId: Rule = {
     for (const { call: each, id } of [...newCallIds(calls, isInvalid), ...newCallIds(serverCalls, isInvalid)]) {
       yield {
         path: [...each.block.path, "id"],
-        says: `.${each.block.type}.id`,
+        errorPhrase: `.${each.block.type}.id`,
         message: `The id of ${describeCall(each)} is not one that the API takes.`,
         covers: each.results.map(({ path }) => [...path, "tool_use_id"]),
         fix: safe(`change it to ${id}, in its result too`, changeCallId(each, id)),
@@ -43,7 +43,7 @@ export const invalidId: Rule = {
   },
 };
 
-function isInvalid({ block, round }: Call): boolean {
+function isInvalid({ block, round }: ToolCall): boolean {
   if (round.garbled || block.type === "mcp_tool_use") return false;
   const { id } = block.value;
   return typeof id !== "string" || !(block.type === "tool_use" ? CALL_ID : SERVER_CALL_ID).test(id);

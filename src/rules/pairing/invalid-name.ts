@@ -4,7 +4,7 @@ import type { JsonObject } from "../../json/value.js";
 import { shortHash } from "../../text/hash.js";
 import { describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";
-import { type Rule, safe, verdict } from "../rule.js";
+import { type Rule, safe, severityForModel } from "../rule.js";
 
 /** The narrowest pattern that a platform has been seen to ask for. */
 const PLAIN_NAME = /^[\w-]{1,64}$/;
@@ -30,20 +30,22 @@ export const invalidCallName: Rule = {
       valid: [{ title: "A call to a tool that is gone", request: named("weather.get") }],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     for (const each of request.calls) {
       const { name } = each.block.value;
       // A declared tool's calls are renamed with it.
       if (typeof name !== "string" || PLAIN_NAME.test(name) || request.tool(name)) continue;
       const isTooLong = name.length > LONGEST_CALL_NAME;
       const severity =
-        name === "" ? "warning" : verdict(isTooLong, refusal?.mentions("match pattern") ? refusal : undefined);
+        name === ""
+          ? "warning"
+          : severityForModel(isTooLong, rejection?.mentions("match pattern") ? rejection : undefined);
       if (!severity) continue;
       const path = [...each.block.path, "name"];
       yield {
         path,
         severity,
-        says: isTooLong ? "at most" : name === "" ? "at least" : "match pattern",
+        errorPhrase: isTooLong ? "at most" : name === "" ? "at least" : "match pattern",
         message: `The name of ${describeCall(each)} is not one that the API takes.`,
         fix: safe(`change it to ${plainName(name)}`, set(path, plainName(name))),
       };

@@ -24,7 +24,7 @@ export const misplacedResult: Rule = {
     ],
     valid: [{ title: "Text after the results", request: answeredBy(result("a"), "Hurry.") }],
   }),
-  *check({ rounds }, refusal) {
+  *check({ rounds }, rejection) {
     for (const { calls, firstRemark, garbled, replies } of rounds) {
       if (!firstRemark || garbled) continue;
       const behind = calls.flatMap((each) => {
@@ -49,7 +49,7 @@ export const misplacedResult: Rule = {
           severity: isKnownBlock(firstRemark.type) ? "error" : "warning",
           values: { i: each.block.message.index, ids },
           message: `The result of ${describeCall(each)} comes after a ${quote(firstRemark.type)} block.`,
-          blamed: refusal?.mayBeAbout(each.id),
+          blamed: rejection?.mayBeAbout(each.id),
           fix,
         };
       }

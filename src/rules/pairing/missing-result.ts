@@ -4,7 +4,7 @@ import type { Edit } from "../../json/edit.js";
 import { asString, groupBy, type JsonObject } from "../../json/value.js";
 import { appendBlocks, insertBefore, insertMessagesAfter } from "../../request/content-edits.js";
 import { lastMessageOf, type Message, type Turn } from "../../request/messages.js";
-import type { Call, Round } from "../../request/rounds.js";
+import type { Round, ToolCall } from "../../request/rounds.js";
 import { NO_RESULT_RECORDED } from "../../request/tool-output.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user, writtenResult } from "../example-parts.js";
@@ -78,7 +78,7 @@ export const missingResult: Rule = {
   },
 };
 
-function standIn({ id, block }: Call): JsonObject {
+function standIn({ id, block }: ToolCall): JsonObject {
   const toolset_name = asString(block.value.toolset_name);
   return { type: "tool_result", tool_use_id: id, content: NO_RESULT_RECORDED, is_error: true, toolset_name };
 }
@@ -90,7 +90,7 @@ function standIn({ id, block }: Call): JsonObject {
 function standInsFor(round: Round, { messages }: Turn): Edit[] {
   const callsIn = groupBy(round.calls, ({ block }) => block.message);
   const edits: Edit[] = [];
-  let waiting: Call[] = [];
+  let waiting: ToolCall[] = [];
   let canBeParted = true;
   for (const [index, message] of messages.entries()) {
     for (const each of callsIn.get(message) ?? []) {

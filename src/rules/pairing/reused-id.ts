@@ -1,7 +1,7 @@
 import { IDS_NOT_UNIQUE } from "../../api/refusal.js";
 import type { JsonObject } from "../../json/value.js";
 import { changeCallId, newCallIds } from "../../request/renaming.js";
-import type { Call } from "../../request/rounds.js";
+import type { ToolCall } from "../../request/rounds.js";
 import { capitalise, describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -31,7 +31,7 @@ export const reusedId: Rule = {
   },
   *check({ calls, repeatsIds }) {
     if (!repeatsIds) return;
-    const reuses = (each: Call, earlier: Call | undefined): boolean =>
+    const reuses = (each: ToolCall, earlier: ToolCall | undefined): boolean =>
       earlier !== undefined && earlier.round !== each.round;
     for (const { call: each, id } of newCallIds(calls, reuses)) {
       yield {

@@ -27,7 +27,7 @@ export const splitResults: Rule = {
       valid: [{ title: "One message", request: together }],
     };
   },
-  *check({ rounds }, refusal) {
+  *check({ rounds }, rejection) {
     const split = gather(rounds, ({ calls, replies: [reply], firstRemark }) => {
       if (calls.length < 2 || reply?.role !== "user" || reply.messages.length < 2) return [];
       const results = reply.blocks.filter(
@@ -48,7 +48,7 @@ export const splitResults: Rule = {
         ids: first.strays.map(({ value }) => value.tool_use_id).join(", "),
       },
       message: `The results of the parallel calls to ${names} are in separate messages${elsewhere}.`,
-      blamed: split.some(({ calls }) => calls.some(({ id }) => refusal?.mayBeAbout(id))),
+      blamed: split.some(({ calls }) => calls.some(({ id }) => rejection?.mayBeAbout(id))),
       fix: safe(
         "gather each turn's results in one message",
         split.flatMap(({ last, strays }) => [insertAfter(last, strays.map(copyOfBlock)), ...removeBlocks(strays)]),

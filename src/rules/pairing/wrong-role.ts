@@ -65,7 +65,7 @@ export const wrongRole: Rule = {
             : `The result for ${quote(block.value.tool_use_id)}`;
         yield {
           path: block.path,
-          says: block.type,
+          errorPhrase: block.type,
           message: `${subject} is in a message of the ${message.role}.`,
           fix,
         };

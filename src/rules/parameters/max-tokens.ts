@@ -27,10 +27,10 @@ export const maxTokens: Rule = {
     ],
     valid: [{ title: "At the ceiling", request: { max_tokens: 128_000 } }],
   }),
-  *check({ body: { max_tokens }, model, modelName, context }, refusal) {
+  *check({ body: { max_tokens }, model, modelName, context }, rejection) {
     const raised = context.batch || hasBeta(context, "output-128k") || hasBeta(context, "output-300k");
     const known = raised ? undefined : model.maxOutputTokens;
-    const stated = /(\d+),\s+which\s/.exec(refusal?.text ?? "")?.[1];
+    const stated = /(\d+),\s+which\s/.exec(rejection?.text ?? "")?.[1];
     const ceiling = stated ? Number(stated) : known;
     if (typeof max_tokens !== "number" || ceiling === undefined || max_tokens <= ceiling) return;
     yield {

@@ -31,10 +31,10 @@ export const notCounted: Rule = {
     ],
     valid: [{ title: "Only the prompt", request: { max_tokens: undefined }, context: { endpoint: "count_tokens" } }],
   }),
-  *check({ body, context }, refusal) {
+  *check({ body, context }, rejection) {
     if (context.endpoint !== "count_tokens") return;
     const keys = Object.keys(body).filter((key) => ABOUT_THE_RESPONSE.includes(key) && body[key] !== undefined);
-    const blamed = refusal?.place.length === 1 && ABOUT_THE_RESPONSE.includes(refusal.place[0]);
+    const blamed = rejection?.place.length === 1 && ABOUT_THE_RESPONSE.includes(rejection.place[0]);
     for (const key of keys) {
       yield {
         path: [key],

@@ -30,26 +30,26 @@ export const outputFormat: Rule = {
       valid: [{ title: "With the beta", request: { output_format: format }, context: { betas: [BETA] } }],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     const { body, context, model, modelName, outputFormat: format } = request;
     if (!format) return;
-    if (model.structuredOutput === false || refusal?.mentions("does not support")) {
+    if (model.structuredOutput === false || rejection?.mentions("does not support")) {
       const hint = "Use a newer model, or a forced call to a tool with this schema.";
       yield {
         path: format.path,
         severity: "warning",
-        says: "does not support",
+        errorPhrase: "does not support",
         message: `${modelName} may not have output formats.`,
         hint,
       };
     }
     const enabled = hasBeta(context, BETA);
-    if (!isSet(body.output_format) || (enabled && !refusal)) return;
+    if (!isSet(body.output_format) || (enabled && !rejection)) return;
     yield {
       path: ["output_format"],
       severity: enabled === false ? "error" : "warning",
       message: "output_format is the old name of output_config.format.",
-      blamed: refusal?.mentions("deprecated"),
+      blamed: rejection?.mentions("deprecated"),
       fix: moveSetting(request, ["output_format"], ["output_config", "format"]),
     };
   },

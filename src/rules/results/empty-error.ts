@@ -3,7 +3,7 @@ import { set } from "../../json/edit.js";
 import { asObject, isEqual } from "../../json/value.js";
 import { quote } from "../describe.js";
 import { answeredBy, result } from "../example-parts.js";
-import { type Rule, safe, verdict } from "../rule.js";
+import { type Rule, safe, severityForModel } from "../rule.js";
 
 const NO_DETAILS = "The tool failed, and gave no details.";
 
@@ -24,13 +24,13 @@ export const emptyError: Rule = {
     ],
     valid: [{ title: "A silent success", request: answeredBy(result("a", "")) }],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     for (const { value, path } of request.blocks("tool_result")) {
       if (!isFailure(value)) continue;
       const content = value.content ?? "";
       const blank =
         isBlank(content) || (Array.isArray(content) && content.every((part) => isBlank(asObject(part).text)));
-      const severity = blank && verdict(content === "" || isEqual(content, []), refusal);
+      const severity = blank && severityForModel(content === "" || isEqual(content, []), rejection);
       if (!severity) continue;
       yield {
         path,

@@ -27,9 +27,9 @@ export const mixedContent: Rule = {
       valid: [{ title: "No refusal", request }],
     };
   },
-  *check({ resultParts }, refusal) {
-    if (!refusal) return;
-    const type = refusal.mentions("are of type search_result") ? "search_result" : "tool_reference";
+  *check({ resultParts }, rejection) {
+    if (!rejection) return;
+    const type = rejection.mentions("are of type search_result") ? "search_result" : "tool_reference";
     for (const [block, parts] of groupBy(resultParts, (part) => part.result)) {
       const others = parts.filter(({ value }) => value.type !== type);
       if (others.length === 0 || others.length === parts.length) continue;

@@ -1,7 +1,7 @@
 import { SAMPLING_PARAMETERS, SAMPLING_UNSET } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
-import { type Rule, safe, unsafe, verdict } from "../rule.js";
+import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
 
 export const samplingConflict: Rule = {
   id: "sampling/conflict",
@@ -28,14 +28,14 @@ export const samplingConflict: Rule = {
     ],
     valid: [{ title: "Both on Sonnet 4", request: { model: "claude-sonnet-4-0", temperature: 0.2, top_p: 0.9 } }],
   }),
-  *check({ body, model, modelName, thinkingMode }, refusal) {
+  *check({ body, model, modelName, thinkingMode }, rejection) {
     const [temperature, top_p, top_k] = [body.temperature, body.top_p, body.top_k].map((value) =>
       value === SAMPLING_UNSET ? undefined : value,
     );
     const thinks = thinkingMode === "enabled" || thinkingMode === "adaptive";
-    const whileThinking = verdict(
+    const whileThinking = severityForModel(
       thinks && model.sampling !== undefined,
-      refusal?.mentions("may only be set") ? refusal : undefined,
+      rejection?.mentions("may only be set") ? rejection : undefined,
     );
     const ruledOut = {
       temperature: isSet(temperature) && temperature !== 1,
@@ -47,13 +47,16 @@ export const samplingConflict: Rule = {
         yield {
           path: [key],
           severity: whileThinking,
-          says: key === "temperature" ? "may only be set" : null,
+          errorPhrase: key === "temperature" ? "may only be set" : null,
           message: `This ${key} is not taken while the model thinks.`,
           fix: unsafe(`remove ${key}`, remove([key])),
         };
     }
 
-    const together = verdict(model.sampling === "either", refusal?.mentions("cannot both") ? refusal : undefined);
+    const together = severityForModel(
+      model.sampling === "either",
+      rejection?.mentions("cannot both") ? rejection : undefined,
+    );
     if (!together || !isSet(temperature) || !isSet(top_p)) return;
     // At 1, either parameter does nothing.
     const key = temperature === 1 && top_p !== 1 ? "temperature" : "top_p";

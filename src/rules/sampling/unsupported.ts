@@ -2,7 +2,7 @@ import { SAMPLING_DEFAULTS, SAMPLING_PARAMETERS, SAMPLING_UNSET, VERSION_2026 } 
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
 import { usesVersion2026 } from "../../request/context.js";
-import { type Rule, safe, unsafe, verdict } from "../rule.js";
+import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
 
 export const samplingUnsupported: Rule = {
   id: "sampling/unsupported",
@@ -29,12 +29,12 @@ export const samplingUnsupported: Rule = {
       ],
     };
   },
-  *check({ body, model, modelName, context }, refusal) {
+  *check({ body, model, modelName, context }, rejection) {
     const byVersion = usesVersion2026(context);
     for (const key of SAMPLING_PARAMETERS) {
       if (!isSet(body[key]) || body[key] === SAMPLING_UNSET) continue;
       const isDefault = body[key] === SAMPLING_DEFAULTS[key];
-      const severity = verdict(byVersion || (model.sampling === "defaults" && !isDefault), refusal);
+      const severity = severityForModel(byVersion || (model.sampling === "defaults" && !isDefault), rejection);
       if (!severity) continue;
       yield {
         path: [key],

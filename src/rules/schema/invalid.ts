@@ -1,4 +1,4 @@
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { isObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { formatSchemas, type OwnedSchema, toolSchemas } from "../../request/strict.js";
@@ -65,11 +65,11 @@ export const invalidSchema: Rule = {
       ],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     for (const owned of [...toolSchemas(request.allTools), ...formatSchemas(request)]) {
       const faults = draftFaults(owned.schema);
       if (faults.length === 0) {
-        if (refusal) yield* suspects(owned, refusal);
+        if (rejection) yield* suspects(owned, rejection);
         continue;
       }
       const edits = editsBetween(owned.schema, upgraded(owned.schema), owned.path);
@@ -99,11 +99,11 @@ function describeValue({ keyword, value }: DraftFault): string {
 }
 
 /** What the meta-schema allows, but a validator may not: these are blamed only when the API names the tool. */
-function* suspects(owned: OwnedSchema, refusal: Refusal): Generator<Problem> {
+function* suspects(owned: OwnedSchema, rejection: Rejection): Generator<Problem> {
   if (
-    !refusal.mentions("is invalid") ||
-    refusal.place[0] !== owned.path[0] ||
-    refusal.place[1] !== String(owned.path[1])
+    !rejection.mentions("is invalid") ||
+    rejection.place[0] !== owned.path[0] ||
+    rejection.place[1] !== String(owned.path[1])
   )
     return;
   const problems: Problem[] = [];

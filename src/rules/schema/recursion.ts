@@ -48,7 +48,7 @@ export const recursion: Rule = {
       yield {
         path: [...owned.path, ...loop.path, "$ref"],
         message: `${describeSchemaAt(owned, loop.path)} is recursive, and code may call the tool.`,
-        says: "Circular $ref",
+        errorPhrase: "Circular $ref",
         fix: unsafe("allow direct calls only", set([...owned.tool.path, "allowed_callers"], ["direct"])),
       };
     }

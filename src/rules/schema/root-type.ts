@@ -61,7 +61,7 @@ export const rootType: Rule = {
       const found = isSet(schema.type) ? `the type ${quote(schema.type)}` : "no type";
       const problem = {
         path: [...path, "type"],
-        says: isSet(schema.type) ? "Input should be" : "Field required",
+        errorPhrase: isSet(schema.type) ? "Input should be" : "Field required",
         message: `${describeSchemaAt(owned, [])} has ${found}, and must have "object".`,
       };
       if (isLibraryObject(schema))

@@ -5,14 +5,14 @@ import { asArray, asObject, type JsonObject } from "../../json/value.js";
 import { copyOfBlock, insertAfter, insertBefore, insertBlocks, removeBlocks } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, isBefore, type Turn } from "../../request/messages.js";
-import type { Call, Round } from "../../request/rounds.js";
+import type { Round, ToolCall } from "../../request/rounds.js";
 import type { ServerCall } from "../../request/server-calls.js";
 import { NO_RESULT_RECORDED } from "../../request/tool-output.js";
-import type { Tool } from "../../request/tools.js";
+import type { IndexedTool } from "../../request/tools.js";
 import { type Fix, type Severity, safe, unsafe } from "../rule.js";
 
 /** The error result that the API itself writes when a server tool cannot run. */
-export function failureOf({ id, name, block }: Call): JsonObject | undefined {
+export function failureOf({ id, name, block }: ToolCall): JsonObject | undefined {
   if (block.type === "mcp_tool_use") {
     return { type: "mcp_tool_result", tool_use_id: id, content: [textBlock(NO_RESULT_RECORDED)], is_error: true };
   }
@@ -57,10 +57,10 @@ export function closeAtStartOf(turn: Turn, open: readonly ServerCall[]): Fix {
 }
 
 /** Of a server tool from a later release we do not know that it needs a result. */
-export const severityOfOpen = (open: Call): Severity => (failureOf(open) ? "error" : "warning");
+export const severityOfOpen = (open: ToolCall): Severity => (failureOf(open) ? "error" : "warning");
 
 /** Whether the request no longer offers the tool that would run a server call. */
-export function isGone(request: IndexedRequest, { name, block }: Call): boolean {
+export function isGone(request: IndexedRequest, { name, block }: ToolCall): boolean {
   if (block.type === "mcp_tool_use") {
     return !asArray(request.body.mcp_servers).some((server) => asObject(server).name === block.value.server_name);
   }
@@ -68,7 +68,7 @@ export function isGone(request: IndexedRequest, { name, block }: Call): boolean 
   // A tool that code may call brings code execution with it.
   if (providers?.includes("code_execution") && request.allTools.some((tool) => tool.callableFromCode)) return false;
   // A tool from a later release may run any of these.
-  const mayProvide = ({ type }: Tool): boolean =>
+  const mayProvide = ({ type }: IndexedTool): boolean =>
     BUILT_IN_NAMES.has(type)
       ? providers?.includes(BUILT_IN_NAMES.get(type) ?? "") === true
       : type !== "custom" && type !== "mcp_toolset" && !TOOLSET_NAMES.has(type);

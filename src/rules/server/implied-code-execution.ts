@@ -1,13 +1,13 @@
 import { set } from "../../json/edit.js";
 import { asArray } from "../../json/value.js";
-import type { Tool } from "../../request/tools.js";
+import type { IndexedTool } from "../../request/tools.js";
 import { capitalise, describeTool } from "../describe.js";
 import { type Rule, unsafe } from "../rule.js";
 
 const FIRST_FILTERING_VERSION = "20260209";
 
 /** Such a tool is called from code unless it says otherwise. */
-const filtersInCode = ({ type, value }: Tool): boolean =>
+const filtersInCode = ({ type, value }: IndexedTool): boolean =>
   /^web_(search|fetch)_/.test(type) &&
   type.slice(-FIRST_FILTERING_VERSION.length) >= FIRST_FILTERING_VERSION &&
   asArray(value.allowed_callers).length === 0;
@@ -37,9 +37,9 @@ export const impliedCodeExecution: Rule = {
       valid: [{ title: "No refusal", request: { tools: [search] } }],
     };
   },
-  *check({ tools }, refusal) {
-    if (!refusal) return;
-    const takesNoCode = refusal.mentions("programmatic");
+  *check({ tools }, rejection) {
+    if (!rejection) return;
+    const takesNoCode = rejection.mentions("programmatic");
     for (const each of tools.filter((tool) => filtersInCode(tool) || (takesNoCode && tool.callableFromCode))) {
       yield {
         path: each.path,

@@ -63,10 +63,10 @@ export const missingServerTool: Rule = {
       },
     ],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     if (!request.knowsAllTools) return;
     const pending = request.serverCalls.filter((each) => isPending(each) && !each.round.garbled);
-    const stranded = pending.filter((each) => isGone(request, each) || refusal?.mentions(each.id));
+    const stranded = pending.filter((each) => isGone(request, each) || rejection?.mentions(each.id));
     for (const [round, open] of groupBy(stranded, (each) => each.round)) {
       const fix = closeInOwnTurn(round, open);
       for (const each of open) {

@@ -54,7 +54,7 @@ export const orphanServerResult: Rule = {
       yield {
         path: block.path,
         severity: isKnownBlock(block.type) ? "error" : "warning",
-        says: SERVER_CALL_ID.test(id) || !name ? undefined : "should match",
+        errorPhrase: SERVER_CALL_ID.test(id) || !name ? undefined : "should match",
         values: { name: block.type.replace(/_tool_result$/, "") },
         message: `The ${quote(block.type)} for ${quote(id)} answers no open server call.`,
         blamed: isKnownBlock(block.type),

@@ -89,7 +89,7 @@ export const unfinishedServerCall: Rule = {
         yield {
           path: each.block.path,
           severity: severityOfOpen(each),
-          says: each.block.type === "mcp_tool_use" ? "mcp_tool_use" : undefined,
+          errorPhrase: each.block.type === "mcp_tool_use" ? "mcp_tool_use" : undefined,
           message: `Server ${describeCall(each)} ${fault}.`,
           hint: each.interruption ? undefined : "Send the assistant's content back whole, server results included.",
           fix,

@@ -38,8 +38,8 @@ export const unreadableResult: Rule = {
       valid: [{ title: "No refusal", request: found }],
     };
   },
-  *check(request, refusal) {
-    if (!refusal) return;
+  *check(request, rejection) {
+    if (!rejection) return;
     const searches = request.serverCalls.flatMap(({ block, results: [found] }) =>
       found?.type === "web_search_tool_result" && Array.isArray(found.value.content) ? [{ block, found }] : [],
     );

@@ -1,7 +1,7 @@
 import { EXTRA_INPUT } from "../../api/refusal.js";
 import { copyOf, remove } from "../../json/edit.js";
 import { formatPath, isSet, type Path, valueAt } from "../../json/value.js";
-import { canBeMarked, isMarked, markBlock } from "../../request/cache-markers.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
 import type { Message } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { cached, question, text, user, weather } from "../example-parts.js";
@@ -60,7 +60,7 @@ export const misplacedField: Rule = {
       }
     }
     for (const message of request.messages) {
-      if (message.role === "other" || !isMarked(message)) continue;
+      if (message.role === "other" || !hasBreakpoint(message)) continue;
       yield {
         path: [...message.path, "cache_control"],
         message: "A message carries cache_control, which belongs on one of its blocks.",
@@ -72,7 +72,7 @@ export const misplacedField: Rule = {
 
 function moveMarker(message: Message): Fix {
   const from = [...message.path, "cache_control"];
-  const block = message.blocks.findLast(canBeMarked);
-  if (!block || isMarked(block)) return safe("remove the marker", remove(from));
-  return safe("move the marker to the message's last block", remove(from), markBlock(block, copyOf(from)));
+  const block = message.blocks.findLast(canHaveBreakpoint);
+  if (!block || hasBreakpoint(block)) return safe("remove the marker", remove(from));
+  return safe("move the marker to the message's last block", remove(from), addBreakpoint(block, copyOf(from)));
 }

@@ -35,7 +35,7 @@ export const outOfRange: Rule = {
       const bound = tooLow ? min : max;
       yield {
         path,
-        says: min === 0 && max === 1 ? "range" : tooLow ? "greater" : "less",
+        errorPhrase: min === 0 && max === 1 ? "range" : tooLow ? "greater" : "less",
         values: { min, max },
         message: `${describePlace(request, path)} is ${value}, and must be at ${tooLow ? "least" : "most"} ${bound}.`,
         // No one who asks for -1 tokens wants none.

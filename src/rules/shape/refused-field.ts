@@ -47,10 +47,10 @@ export const refusedField: Rule = {
     ],
     valid: [{ title: "No refusal", request: { tools: [tool("a", { strict: false })] } }],
   }),
-  *check(request, refusal) {
-    if (!refusal || refusal.place.length === 0 || ESSENTIAL.has(refusal.place.at(-1))) return;
-    const isExtra = EXTRA_INPUT.some((wording) => refusal.matches(wording));
-    for (const path of placesLike(request.body, refusal.place, [])) {
+  *check(request, rejection) {
+    if (!rejection || rejection.place.length === 0 || ESSENTIAL.has(rejection.place.at(-1))) return;
+    const isExtra = EXTRA_INPUT.some((wording) => rejection.matches(wording));
+    for (const path of placesLike(request.body, rejection.place, [])) {
       const value = valueAt(request.body, path);
       if (!isExtra && value !== null) continue;
       const harmless = value === null || value === false || path.some((key) => INCIDENTAL.has(key));

@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, type Refusal } from "../../api/refusal.js";
+import { EXTRA_INPUT, type Rejection } from "../../api/refusal.js";
 import { HEADER_PARAMETERS } from "../../api/request-shape.js";
 import { remove } from "../../json/edit.js";
 import { isSet, type Path } from "../../json/value.js";
@@ -31,7 +31,7 @@ export const unknownField: Rule = {
       },
     ],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     for (const mismatch of request.mismatches) {
       if (mismatch.kind !== "unknown-field") continue;
       const { path, key, value, owner } = mismatch;
@@ -45,7 +45,7 @@ export const unknownField: Rule = {
         hint: isHeader
           ? "The SDK takes it and sends it as a header. It must not be in the body on the wire."
           : undefined,
-        blamed: refusal !== undefined && refusal.place.at(-1) === key && sameSection(refusal, path),
+        blamed: rejection !== undefined && rejection.place.at(-1) === key && sameSection(rejection, path),
         fix: (mayHoldWords || isOutput ? unsafe : safe)("remove the field", remove(path)),
       };
     }
@@ -59,4 +59,4 @@ function hasWords(value: unknown): boolean {
 }
 
 /** Some gateways mask the start of the path. */
-const sameSection = ({ place: [section] }: Refusal, path: Path): boolean => !section || section === path[0];
+const sameSection = ({ place: [section] }: Rejection, path: Path): boolean => !section || section === path[0];

@@ -6,13 +6,13 @@ import { describePlace, quote } from "../describe.js";
 import { answeredBy, image, result, text, user } from "../example-parts.js";
 import { type Problem, type Rule, safe } from "../rule.js";
 
-function wordsFor(path: Path, known: readonly string[]): Pick<Problem, "says" | "values"> {
+function wordsFor(path: Path, known: readonly string[]): Pick<Problem, "errorPhrase" | "values"> {
   if (path.at(-1) === "type" && known.length > 1) return { values: { path: formatPath(path.slice(0, -1)) } };
   const values = known
     .map((name) => `'${name}'`)
     .join(", ")
     .replace(/, (?=[^,]*$)/, " or ");
-  return { says: "should be", values: { values } };
+  return { errorPhrase: "should be", values: { values } };
 }
 
 export const unknownValue: Rule = {
@@ -35,7 +35,7 @@ export const unknownValue: Rule = {
     ],
     valid: [{ title: "A known block", request: { messages: [user("Where is this?", image)] } }],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     for (const mismatch of request.mismatches) {
       if (mismatch.kind !== "unknown-value") continue;
       const { path, value, known } = mismatch;
@@ -46,7 +46,7 @@ export const unknownValue: Rule = {
         ...wordsFor(path, known),
         message: `${describePlace(request, path)} is ${quote(value)}, which the API is not known to take.`,
         hint: known.length <= 6 ? `Known values: ${known.join(", ")}.` : undefined,
-        blamed: refusal?.mentions(`tag '${value}' found`),
+        blamed: rejection?.mentions(`tag '${value}' found`),
         fix: inResult ? safe("send the block as JSON text", set(part, textBlock(jsonStringOf(part)))) : undefined,
       };
     }

@@ -63,10 +63,10 @@ export const wrongType: Rule = {
   },
 };
 
-function wordsFor(path: Path, shape: Shape): Pick<Problem, "says" | "values"> {
-  if (path.length === 5 && path[4] === "content" && shape.items) return { says: "list of content blocks" };
+function wordsFor(path: Path, shape: Shape): Pick<Problem, "errorPhrase" | "values"> {
+  if (path.length === 5 && path[4] === "content" && shape.items) return { errorPhrase: "list of content blocks" };
   if (path.at(-1) === "input_schema" || (path[0] === "messages" && path.length === 2))
-    return { says: "expected shape" };
+    return { errorPhrase: "expected shape" };
   const number = shape.number && (shape.number.integer ? "integer" : "number");
   const type = number ?? (shape.items ? "list" : shape.string ? "string" : shape.boolean ? "boolean" : "dictionary");
   return { values: { type: `valid ${type}`, ...(path.length === 0 && { path: "body" }) } };

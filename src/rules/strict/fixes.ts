@@ -1,5 +1,5 @@
 import { textBlock } from "../../api/blocks.js";
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { copyOf, insert, jsonStringOf, remove, set } from "../../json/edit.js";
 import { asArray, asObject, groupBy, type Path } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -10,12 +10,12 @@ import type { Certainty } from "../../schema/pattern-faults.js";
 import type { Move } from "../../schema/reword.js";
 import { placesIn } from "../../schema/survey.js";
 import { validateInput } from "../../schema/validate.js";
-import { nameOf, type Place } from "../../schema/walk.js";
+import { nameOf, type SchemaNode } from "../../schema/walk.js";
 import { type Fix, type Problem, type Severity, unsafe } from "../rule.js";
 import { describeSchemaAt } from "../schema/parts.js";
 
 /** Something that strict mode has against one schema object. */
-export interface Fault extends Pick<Problem, "says" | "values"> {
+export interface Fault extends Pick<Problem, "errorPhrase" | "values"> {
   certainty: Certainty;
   /** The first is where the finding points. */
   keywords: readonly string[];
@@ -32,14 +32,14 @@ export const compileSeverity = ({ context }: IndexedRequest, isSure: boolean): S
 /** Reports what `judge` finds in each strict schema. The fix of any finding lowers its whole schema. */
 export function* strictProblems(
   request: IndexedRequest,
-  refusal: Refusal | undefined,
-  judge: (place: Place, owned: StrictSchema) => Iterable<Fault>,
+  rejection: Rejection | undefined,
+  judge: (place: SchemaNode, owned: StrictSchema) => Iterable<Fault>,
 ): Generator<Problem> {
   for (const owned of strictSchemas(request)) {
     const found = [owned.survey.units, owned.survey.unused].flatMap((units) =>
       placesIn(units).flatMap((place) =>
         [...judge(place, owned)]
-          .filter(({ certainty, blamed }) => certainty !== "unheard" || (blamed && mayBeAbout(refusal, owned)))
+          .filter(({ certainty, blamed }) => certainty !== "unheard" || (blamed && mayBeAbout(rejection, owned)))
           .map((fault) => {
             const severity = compileSeverity(request, fault.certainty === "refused" && units === owned.survey.units);
             return { ...fault, at: place.path, severity };
@@ -57,9 +57,9 @@ export function* strictProblems(
   }
 }
 
-const mayBeAbout = (refusal: Refusal | undefined, { path }: OwnedSchema): boolean =>
-  refusal !== undefined &&
-  (refusal.place[0] !== "tools" || (path[0] === "tools" && refusal.place[1] === String(path[1])));
+const mayBeAbout = (rejection: Rejection | undefined, { path }: OwnedSchema): boolean =>
+  rejection !== undefined &&
+  (rejection.place[0] !== "tools" || (path[0] === "tools" && rejection.place[1] === String(path[1])));
 
 function fixesFor(
   request: IndexedRequest,

@@ -1,4 +1,4 @@
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { REFUSED_BESIDE_UNION, STRICT_FORMATS } from "../../api/strict.js";
 import { asArray, asObject, asText, groupBy, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -57,28 +57,28 @@ export const keyword: Rule = {
       ],
     };
   },
-  check: (request, refusal) =>
-    strictProblems(request, refusal, function* ({ schema, path }, { tool }) {
+  check: (request, rejection) =>
+    strictProblems(request, rejection, function* ({ schema, path }, { tool }) {
       const node = asObject(schema);
       // Another rule reports a combinator at the root of a tool.
       if (tool && path.length === 0 && COMBINATORS.some((each) => node[each] !== undefined)) return;
-      yield* aloneFaults(node, request, refusal);
+      yield* aloneFaults(node, request, rejection);
       yield* combinationFaults(node);
     }),
 };
 
-function* aloneFaults(node: JsonObject, { model }: IndexedRequest, refusal: Refusal | undefined): Generator<Fault> {
+function* aloneFaults(node: JsonObject, { model }: IndexedRequest, rejection: Rejection | undefined): Generator<Fault> {
   function certaintyOf(each: string): Certainty | undefined {
     const certainty = each === "pattern" ? undefined : objectionTo(each, node);
     if (!certainty || !isForeign(each)) return certainty;
     if (each === "nullable" && model.foreignKeywords === false) return "refused";
-    return model.foreignKeywords && !refusal ? undefined : certainty;
+    return model.foreignKeywords && !rejection ? undefined : certainty;
   }
   for (const [certainty, all] of groupBy(Object.keys(node), certaintyOf)) {
     if (!certainty) continue;
     for (const [blamed, keywords] of groupBy(
       all,
-      (each) => refusal && (certainty === "refused" || refusal.text.includes(each)),
+      (each) => rejection && (certainty === "refused" || rejection.text.includes(each)),
     )) {
       const named = keywords.map((each) => describeKeyword(each, node[each])).join(", ");
       const verb = certainty === "refused" ? "does not take" : "may not take";
@@ -89,12 +89,12 @@ function* aloneFaults(node: JsonObject, { model }: IndexedRequest, refusal: Refu
 }
 
 /** Some keywords have a refusal of their own. The others are listed. */
-function wordsFor(keywords: readonly string[], node: JsonObject): Pick<Fault, "says" | "values"> {
+function wordsFor(keywords: readonly string[], node: JsonObject): Pick<Fault, "errorPhrase" | "values"> {
   const own = ["oneOf", "minItems", "format"].find((each) => keywords.includes(each));
-  const says = own ?? (keywords.length > 1 ? "type, properties" : "type, property");
+  const errorPhrase = own ?? (keywords.length > 1 ? "type, properties" : "type, property");
   const [type] = typesOf(node);
   return {
-    says,
+    errorPhrase,
     values: { type, format: node.format, keyword: keywords[0], keywords: keywords.toSorted().join(", ") },
   };
 }
@@ -115,7 +115,7 @@ function* combinationFaults(node: JsonObject): Generator<Fault> {
       certainty,
       keywords: [combinator],
       predicate: `has ${beside.join(", ")} beside ${combinator}, which strict mode wants alone`,
-      says: combinator === "anyOf" ? "For 'anyOf'" : null,
+      errorPhrase: combinator === "anyOf" ? "For 'anyOf'" : null,
       values: { keywords: beside.join(", ") },
     };
   }
@@ -124,7 +124,7 @@ function* combinationFaults(node: JsonObject): Generator<Fault> {
       certainty: "refused",
       keywords: ["allOf"],
       predicate: "has a $ref inside allOf, which strict mode does not take",
-      says: null,
+      errorPhrase: null,
     };
   }
   if (Array.isArray(node.type) && Array.isArray(node.enum)) {
@@ -133,7 +133,7 @@ function* combinationFaults(node: JsonObject): Generator<Fault> {
       certainty,
       keywords: ["type"],
       predicate: "has an enum beside a list of types, which strict mode does not take",
-      says: "Enum value",
+      errorPhrase: "Enum value",
       values: { value: asText(node.enum[0]), types: asText(node.type) },
     };
   }

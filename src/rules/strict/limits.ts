@@ -50,7 +50,7 @@ export const limits: Rule = {
           path: owned.tool?.path ?? owned.path,
           severity: compileSeverity(request, way === "least"),
           message: `The request ${count}. The limit is ${STRICT_LIMITS[limit]}, and ${describeOwnerOf(owned)} does not fit.`,
-          says: SAYS[limit],
+          errorPhrase: SAYS[limit],
           values: { n: total.used[limit] },
           fix: giveUp(request, owned),
         };

@@ -34,8 +34,8 @@ export const openObject: Rule = {
       valid: [{ title: "Without strict", request: withSchema(object({ labels: map })) }],
     };
   },
-  check: (request, refusal) =>
-    strictProblems(request, refusal, function* ({ schema }) {
+  check: (request, rejection) =>
+    strictProblems(request, rejection, function* ({ schema }) {
       const node = asObject(schema);
       if (!isOpen(node)) return;
       const what = isMap(node) ? "is a map" : "is an open object";

@@ -36,17 +36,17 @@ export const pattern: Rule = {
       ],
     };
   },
-  check: (request, refusal) =>
-    strictProblems(request, refusal, function* ({ schema }) {
+  check: (request, rejection) =>
+    strictProblems(request, rejection, function* ({ schema }) {
       const source = asObject(schema).pattern;
       const fault = typeof source === "string" ? patternFault(source) : undefined;
       if (!fault) return;
       const { certainty, feature, at } = fault;
       const where = at ? `, ${quote(at.raw)} at character ${at.start + 1}` : `: ${quote(source)}`;
       const blamed =
-        refusal && (certainty !== "unheard" || refusal.mentions("range") || refusal.mentions("too complex"));
+        rejection && (certainty !== "unheard" || rejection.mentions("range") || rejection.mentions("too complex"));
       const predicate = `has a pattern with ${feature}${where}`;
-      const says = at ? "Unsupported regex" : "Invalid regex";
-      yield { certainty, blamed, keywords: ["pattern"], predicate, says, values: { detail: feature } };
+      const errorPhrase = at ? "Unsupported regex" : "Invalid regex";
+      yield { certainty, blamed, keywords: ["pattern"], predicate, errorPhrase, values: { detail: feature } };
     }),
 };

@@ -2,7 +2,7 @@ import { asObject } from "../../json/value.js";
 import { planStrict, type StrictPlan } from "../../request/strict.js";
 import { listSome } from "../../text/words.js";
 import { capitalise, describeTool, quote } from "../describe.js";
-import { remembered } from "../remembered.js";
+import { memoize } from "../remembered.js";
 import type { Fix, Problem, Rule } from "../rule.js";
 import { closed, object, string, withSchema, withStrict } from "../schema/parts.js";
 import { describeMoves } from "./fixes.js";
@@ -37,7 +37,7 @@ export const qualifies: Rule = {
     if (request.model.structuredOutput === false) return;
     const isAskedFor = request.options.apply?.some((selector) => [qualifies.id, "strict/*", "*"].includes(selector));
     if (isAskedFor) return yield* planStrict(request).map(aboutOne);
-    const summary = remembered(request, summaryOf, () => summaryOf(planStrict(request)));
+    const summary = memoize(request, summaryOf, () => summaryOf(planStrict(request)));
     if (!summary) return;
     const fix: Fix = {
       safety: "unsafe",

@@ -30,9 +30,9 @@ export const reference: Rule = {
       ],
     };
   },
-  check(request, refusal) {
+  check(request, rejection) {
     const resolvers = new Map<unknown, Resolve>();
-    return strictProblems(request, refusal, function* ({ schema }, { schema: root }) {
+    return strictProblems(request, rejection, function* ({ schema }, { schema: root }) {
       const { $ref } = asObject(schema);
       if (typeof $ref !== "string" || $ref === "#") return;
       if (!resolvers.has(root)) resolvers.set(root, resolverFor(root));

@@ -25,7 +25,7 @@ export const tooComplex: Rule = {
     ],
     valid: [{ title: "A few", request: withSchema(optionals(4), { strict: true }) }],
   }),
-  *check(request, refusal) {
+  *check(request, rejection) {
     const measured = strictSchemas(request).map((owned) => ({ owned, size: measure(owned.survey) }));
     for (const { owned, size } of measured) {
       const { place, count } = size.loosest;
@@ -35,7 +35,7 @@ export const tooComplex: Rule = {
           message: `${describeSchemaAt(owned, place.path)} has ${count} properties that are optional or unions, which may be too complex to compile.`,
           fix: giveUp(request, owned),
         };
-      } else if (refusal && !isSmall(size) && (owned.tool || measured.length === 1)) {
+      } else if (rejection && !isSmall(size) && (owned.tool || measured.length === 1)) {
         const message = `${describeSchemaAt(owned, [])} adds ${size.properties} properties to a grammar that was too large.`;
         yield { path: owned.path, message, fix: giveUp(request, owned) };
       }

@@ -20,8 +20,8 @@ export const untyped: Rule = {
     ],
     valid: [{ title: "An enum needs no type", request: withStrict({ cabin: { enum: ["first", "second"] } }) }],
   }),
-  check: (request, refusal) =>
-    strictProblems(request, refusal, function* ({ schema, path }, { tool }) {
+  check: (request, rejection) =>
+    strictProblems(request, rejection, function* ({ schema, path }, { tool }) {
       if (typeof schema === "boolean") {
         // A tuple ends on `items: false`, and is reported for its other keywords.
         const certainty = path.at(-2) === "properties" ? "refused" : "doubtful";
@@ -29,7 +29,7 @@ export const untyped: Rule = {
           certainty,
           keywords: [],
           predicate: `has ${schema} as its schema, and strict mode needs a type`,
-          says: "property 'properties'",
+          errorPhrase: "property 'properties'",
         };
       } else if (isObject(schema) && isUntyped(schema) && !(tool && path.length === 0)) {
         const certainty = Object.keys(schema).length === 0 ? "refused" : "doubtful";

@@ -1,7 +1,7 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
 import { insert, remove } from "../../json/edit.js";
 import { isSet, type JsonObject } from "../../json/value.js";
-import { markerOn } from "../../request/cache-markers.js";
+import { breakpointOn } from "../../request/cache-markers.js";
 import { copyOfBlock, removeBlocks } from "../../request/content-edits.js";
 import { quote } from "../describe.js";
 import { cached, image, question, system, text, user } from "../example-parts.js";
@@ -51,15 +51,15 @@ export const systemContent: Rule = {
         const field = [...path, "clear_at"];
         yield {
           path: field,
-          says: null,
+          errorPhrase: null,
           message: "A system message that expires holds more than text.",
           fix: unsafe("make it permanent", remove(field)),
         };
       }
-      for (const marker of blocks.flatMap((block) => markerOn(block) ?? [])) {
+      for (const marker of blocks.flatMap((block) => breakpointOn(block) ?? [])) {
         yield {
           path: marker.path,
-          says: null,
+          errorPhrase: null,
           message: "A system message that expires has a cache marker.",
           fix: safe("remove the marker", remove(marker.path)),
         };

@@ -53,7 +53,8 @@ export const systemPlacement: Rule = {
       const copies = turn.messages.map(({ path }) => copyOf(path));
       yield {
         path: turn.messages[0].path,
-        says: turns[index + 1]?.role === "user" && turns[index - 1]?.role !== "assistant" ? "must precede" : undefined,
+        errorPhrase:
+          turns[index + 1]?.role === "user" && turns[index - 1]?.role !== "assistant" ? "must precede" : undefined,
         message: `This system message ${fault}.`,
         fix: home
           ? safe(

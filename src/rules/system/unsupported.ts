@@ -1,7 +1,7 @@
 import { remove } from "../../json/edit.js";
 import { isDirective } from "../../request/messages.js";
 import { question, system, user } from "../example-parts.js";
-import { type Rule, unsafe, verdict } from "../rule.js";
+import { type Rule, severityForModel, unsafe } from "../rule.js";
 import { asUserMessages } from "./as-user-messages.js";
 
 export const systemUnsupported: Rule = {
@@ -28,8 +28,8 @@ export const systemUnsupported: Rule = {
       valid: [{ title: "Sonnet 5", request: { model: "claude-sonnet-5", messages } }],
     };
   },
-  *check({ messages, turns: [opening], model, modelName }, refusal) {
-    const severity = verdict(model.systemMessages === false, refusal);
+  *check({ messages, turns: [opening], model, modelName }, rejection) {
+    const severity = severityForModel(model.systemMessages === false, rejection);
     if (!severity) return;
     const first = new Set(opening?.role === "system" ? opening.messages : []);
     for (const message of messages) {
@@ -37,7 +37,7 @@ export const systemUnsupported: Rule = {
       yield {
         path: message.path,
         severity,
-        says: message.blocks.some(({ type }) => type !== "text") ? "tool_addition" : undefined,
+        errorPhrase: message.blocks.some(({ type }) => type !== "text") ? "tool_addition" : undefined,
         message: `${modelName} does not take system messages.`,
         fix: isDirective(message) ? unsafe("remove the message", remove(message.path)) : asUserMessages([message]),
       };

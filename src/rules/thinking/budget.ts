@@ -28,12 +28,12 @@ export const budget: Rule = {
       ],
     };
   },
-  *check({ body, thinkingMode, context, allTools }, refusal) {
+  *check({ body, thinkingMode, context, allTools }, rejection) {
     const { max_tokens } = body;
     const { budget_tokens } = asObject(body.thinking);
     if (thinkingMode !== "enabled" || typeof max_tokens !== "number" || typeof budget_tokens !== "number") return;
     const interleaved = hasBeta(context, INTERLEAVED);
-    if (budget_tokens < max_tokens || (interleaved && !refusal)) return;
+    if (budget_tokens < max_tokens || (interleaved && !rejection)) return;
     const path = ["thinking", "budget_tokens"];
     const lower = Math.max(MIN_THINKING_BUDGET, Math.floor(max_tokens / 2));
     yield {

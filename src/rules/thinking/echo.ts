@@ -1,4 +1,4 @@
-import { isBlank, isThinking, sealOf } from "../../api/blocks.js";
+import { isBlank, isThinking, signatureOf } from "../../api/blocks.js";
 import { requestShape } from "../../api/request-shape.js";
 import { mismatchesOf } from "../../api/shape.js";
 import { scan } from "../../json/scan.js";
@@ -16,7 +16,9 @@ export interface Echo {
 
 /** What makes a block the same block. Edits to the rest of it do not disturb thinking's place in the message. */
 export function identityOf(block: JsonObject): string {
-  const mark = isThinking(block.type) ? sealOf(block) : (block.id ?? block.tool_use_id ?? asString(block.text)?.trim());
+  const mark = isThinking(block.type)
+    ? signatureOf(block)
+    : (block.id ?? block.tool_use_id ?? asString(block.text)?.trim());
   return `${block.type}:${asString(mark) ?? ""}`;
 }
 
@@ -29,7 +31,7 @@ function isGenuine(content: readonly JsonObject[]): boolean {
   const isMalformed =
     scan(content).brokenStrings.length > 0 ||
     mismatches.some(({ kind }) => kind === "missing" || kind === "wrong-type");
-  return !isMalformed && content.every((block) => !isThinking(block.type) || sealOf(block) !== "");
+  return !isMalformed && content.every((block) => !isThinking(block.type) || signatureOf(block) !== "");
 }
 
 export function findEcho(request: IndexedRequest): Echo | undefined {
@@ -39,12 +41,12 @@ export function findEcho(request: IndexedRequest): Echo | undefined {
 
   const sentMessages = readMessages(asObject(sent).messages);
   const marks = new Set(original.filter(({ type }) => type !== "text").map(identityOf));
-  const seals = original.map(sealOf).filter((seal) => seal.length >= SHORTEST_TELLING_SEAL);
+  const seals = original.map(signatureOf).filter((seal) => seal.length >= SHORTEST_TELLING_SEAL);
   const isOriginal = ({ type, value }: Block): boolean =>
     marks.has(identityOf(value)) ||
     (isThinking(type) &&
-      sealOf(value).length >= SHORTEST_TELLING_SEAL &&
-      seals.some((seal) => seal.startsWith(sealOf(value))));
+      signatureOf(value).length >= SHORTEST_TELLING_SEAL &&
+      seals.some((seal) => seal.startsWith(signatureOf(value))));
 
   const spoken = request.messages.filter(({ role }) => role === "assistant");
   const message =
@@ -62,7 +64,7 @@ function byPosition(
 ): Message | undefined {
   const message = messages[sent.length];
   const texts = new Set(original.filter((block) => block.type === "text" && !isBlank(block.text)).map(identityOf));
-  const isUnsealed = ({ type, value }: Block): boolean => isThinking(type) && sealOf(value) === "";
+  const isUnsealed = ({ type, value }: Block): boolean => isThinking(type) && signatureOf(value) === "";
   const words = new Set(original.map((block) => block.thinking).filter(Boolean));
   const sameWords = message?.blocks.some(({ value }) => words.has(value.thinking));
   const sameText = message?.blocks.some(isUnsealed) && message.blocks.some(({ value }) => texts.has(identityOf(value)));

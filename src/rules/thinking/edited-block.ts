@@ -1,5 +1,5 @@
-import { isBlank, isThinking, sealOf } from "../../api/blocks.js";
-import { INVALID_SEAL, THINKING_MODIFIED } from "../../api/refusal.js";
+import { isBlank, isThinking, signatureOf } from "../../api/blocks.js";
+import { INVALID_SIGNATURE, THINKING_MODIFIED } from "../../api/refusal.js";
 import { set } from "../../json/edit.js";
 import { asObject, isEqual, type JsonObject, valueAt } from "../../json/value.js";
 import { copyOfBlock } from "../../request/content-edits.js";
@@ -15,7 +15,7 @@ export const editedBlock: Rule = {
   summary: "The previous response's thinking was changed",
   why: "Thinking must go back as it came: the same text and signature, in the same place among the other blocks. Given `previous`, the edit is named and undone. A changed block is an error, and a changed arrangement a warning.",
   hint: "Append the response's content unchanged. Do not filter, trim or reorder it.",
-  wording: [THINKING_MODIFIED, ...INVALID_SEAL],
+  wording: [THINKING_MODIFIED, ...INVALID_SIGNATURE],
   examples: () => {
     const content = [thinking("s1"), text("\n\n"), thinking("s2"), call("a")];
     const context = { previous: { request: { ...baseRequest }, response: { content } } };
@@ -61,7 +61,7 @@ export const editedBlock: Rule = {
       const { type, thinking: words, signature, data } = original;
       yield {
         path,
-        says: field === "thinking" ? undefined : `Invalid \`${field}\``,
+        errorPhrase: field === "thinking" ? undefined : `Invalid \`${field}\``,
         message: `This block's ${field === "thinking" ? "text" : field} is not what the previous response had.`,
         fix: safe("restore it from the previous response", set(path, { type, thinking: words, signature, data })),
       };
@@ -75,13 +75,13 @@ function* cutSincePrevious({ thinkingBlocks, context: { previous } }: IndexedReq
   if (!previous) return;
   for (const { type, value, path } of thinkingBlocks) {
     const earlier = asObject(valueAt(previous.request, path));
-    const [seal, whole] = [sealOf(value), sealOf(earlier)];
+    const [seal, whole] = [signatureOf(value), signatureOf(earlier)];
     const isCut = seal !== "" && seal !== whole && whole.startsWith(seal) && whole.isWellFormed();
     if (!isCut || earlier.type !== type || earlier.thinking !== value.thinking) continue;
     const field = type === "thinking" ? "signature" : "data";
     yield {
       path,
-      says: `Invalid \`${field}\``,
+      errorPhrase: `Invalid \`${field}\``,
       message: `This block's ${field} is shorter than it was in the previous request.`,
       fix: safe("restore it from the previous request", set([...path, field], whole)),
     };

@@ -45,7 +45,7 @@ export const editedPrefix: Rule = {
       ],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     const before = request.thinkingBlocks.length > 0 ? previousWithResponse(request) : undefined;
     if (!before) return;
     const checks = [request.model.prefixCheck, before.model.prefixCheck];
@@ -54,7 +54,7 @@ export const editedPrefix: Rule = {
       checks.every((each) => each === "always" || each === "by-account") &&
       behaviour !== "drop_block" &&
       !request.context.batch;
-    if (!applies && !refusal) return;
+    if (!applies && !rejection) return;
 
     const edit = findPrefixEdit(before, request);
     if (!edit) return;
@@ -64,7 +64,7 @@ export const editedPrefix: Rule = {
       path: edit.firstStale.path,
       severity: enforced && edit.certain ? "error" : "warning",
       message: `This thinking block is bound to what came before it, and ${edit.description}.`,
-      fix: (refusal ? safe : unsafe)("remove this thinking and all after it", removeBlocks(stale)),
+      fix: (rejection ? safe : unsafe)("remove this thinking and all after it", removeBlocks(stale)),
     };
   },
 };

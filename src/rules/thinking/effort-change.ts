@@ -2,7 +2,7 @@ import { set } from "../../json/edit.js";
 import { asObject, asString, type JsonObject } from "../../json/value.js";
 import { quote } from "../describe.js";
 import { question, system } from "../example-parts.js";
-import { type Rule, unsafe, verdict } from "../rule.js";
+import { type Rule, severityForModel, unsafe } from "../rule.js";
 
 export const effortChange: Rule = {
   id: "thinking/effort-change",
@@ -27,10 +27,10 @@ export const effortChange: Rule = {
       valid: [{ title: "While thinking", request: changing("adaptive", "low") }],
     };
   },
-  *check({ model, thinkingIsOff, body, messages }, refusal) {
-    const severity = thinkingIsOff && verdict(model.effortChangesWithoutThinking === false, refusal);
+  *check({ model, thinkingIsOff, body, messages }, rejection) {
+    const severity = thinkingIsOff && severityForModel(model.effortChangesWithoutThinking === false, rejection);
     if (!severity) return;
-    const fromRefusal = /differs\s+from\s+the\s+\W*(\w+)/.exec(refusal?.text ?? "")?.[1];
+    const fromRefusal = /differs\s+from\s+the\s+\W*(\w+)/.exec(rejection?.text ?? "")?.[1];
     let inEffect = asString(asObject(body.output_config).effort) ?? fromRefusal ?? model.defaultEffort;
     for (const { role, value, path } of messages) {
       const level = role === "system" ? asString(asObject(value.output_config).effort) : undefined;

@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort } from "../../api/models.js";
-import type { Refusal } from "../../api/refusal.js";
+import type { Rejection } from "../../api/refusal.js";
 import { remove, set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -36,9 +36,9 @@ export const effort: Rule = {
       valid: [{ title: "max with thinking", request: at("max") }],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     const inTable = allowedByTable(request);
-    const allowed = inTable.filter((level) => !refusal || allowedBy(refusal, level));
+    const allowed = inTable.filter((level) => !rejection || allowedBy(rejection, level));
     const owners = [{ value: request.body, path: [] }, ...request.messages.filter(({ role }) => role === "system")];
     for (const owner of owners) {
       const config = asObject(owner.value.output_config);
@@ -50,7 +50,7 @@ export const effort: Rule = {
       yield {
         path,
         severity: inTable.includes(level) ? "warning" : "error",
-        says: request.model.efforts?.length === 0 ? "parameter" : onlyWithoutThinking ? "disabled" : undefined,
+        errorPhrase: request.model.efforts?.length === 0 ? "parameter" : onlyWithoutThinking ? "disabled" : undefined,
         values: { level, list: allowed.toSorted().join(", ") },
         message: `${request.modelName} does not take the effort ${quote(level)}${onlyWithoutThinking ? " while thinking is off" : ""}.`,
         fix: lower
@@ -67,9 +67,9 @@ function allowedByTable({ model, thinkingIsOff }: IndexedRequest): readonly Effo
   return (model.efforts ?? EFFORTS).filter((level) => EFFORTS.indexOf(level) <= ceiling);
 }
 
-function allowedBy(refusal: Refusal, level: Effort): boolean {
-  if (refusal.mentions("the effort parameter")) return false;
-  if (refusal.mentions("'high' or below")) return EFFORTS.indexOf(level) <= EFFORTS.indexOf("high");
-  const supported = /Supported\s+levels:([^.]*)/.exec(refusal.text)?.[1];
-  return supported ? supported.split(/\W+/).includes(level) : !refusal.mentions(`effort level '${level}'`);
+function allowedBy(rejection: Rejection, level: Effort): boolean {
+  if (rejection.mentions("the effort parameter")) return false;
+  if (rejection.mentions("'high' or below")) return EFFORTS.indexOf(level) <= EFFORTS.indexOf("high");
+  const supported = /Supported\s+levels:([^.]*)/.exec(rejection.text)?.[1];
+  return supported ? supported.split(/\W+/).includes(level) : !rejection.mentions(`effort level '${level}'`);
 }

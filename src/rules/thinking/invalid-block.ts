@@ -1,5 +1,5 @@
-import { isThinking, sealOf } from "../../api/blocks.js";
-import { INVALID_SEAL, THINKING_MODIFIED } from "../../api/refusal.js";
+import { isThinking, signatureOf } from "../../api/blocks.js";
+import { INVALID_SIGNATURE, THINKING_MODIFIED } from "../../api/refusal.js";
 import type { JsonObject } from "../../json/value.js";
 import { removeBlocks } from "../../request/content-edits.js";
 import { type Block, isSameBlock } from "../../request/messages.js";
@@ -8,7 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 function phraseFor({ type, value, message }: Block): string {
   if (message.role !== "assistant") return "may only be in";
-  if (sealOf(value) !== "") return "cannot be modified";
+  if (signatureOf(value) !== "") return "cannot be modified";
   return type !== "thinking"
     ? "Invalid `data`"
     : value.signature === undefined
@@ -23,7 +23,7 @@ export const invalidBlock: Rule = {
   why: "The API verifies every thinking block by its signature, even with thinking off. An interrupted stream, a client that ignores `signature_delta`, or another provider's reasoning leaves one without. A block with empty text and a signature is complete, and stays.",
   hint: "Store thinking blocks with their signatures, once, and leave out reasoning from other providers.",
   wording: [
-    ...INVALID_SEAL,
+    ...INVALID_SIGNATURE,
     THINKING_MODIFIED,
     "messages.{i}.content.{j}.«thinking.signature: Field required»",
     "messages.{i}.content: «thinking blocks may only be in `assistant` messages»",
@@ -46,7 +46,7 @@ export const invalidBlock: Rule = {
       const seen = new Map<string, Block>();
       const faulty = blocks.flatMap((block) => {
         if (!isThinking(block.type) || role === "other") return [];
-        const seal = sealOf(block.value);
+        const seal = signatureOf(block.value);
         const repeats = isSameBlock(block, seen.get(seal));
         seen.set(seal, block);
         if (role !== "assistant") return { block, fault: `is in a ${role} message` };
@@ -59,7 +59,7 @@ export const invalidBlock: Rule = {
       if (faulty.length === 0) continue;
       const fix = safe("remove the block", removeBlocks(faulty.map(({ block }) => block)));
       for (const { block, fault } of faulty)
-        yield { path: block.path, message: `This thinking block ${fault}.`, says: phraseFor(block), fix };
+        yield { path: block.path, message: `This thinking block ${fault}.`, errorPhrase: phraseFor(block), fix };
     }
   },
 };

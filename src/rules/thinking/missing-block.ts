@@ -33,7 +33,7 @@ export const missingBlock: Rule = {
       ],
     };
   },
-  *check({ thinkingMode, rounds, continuesThread }, refusal) {
+  *check({ thinkingMode, rounds, continuesThread }, rejection) {
     if (thinkingMode !== "enabled" || continuesThread) return;
     const goesOn = ({ assistant: turn, calls, replies }: Round): boolean =>
       turn !== undefined && (calls.length > 0 || replies.length === 0);
@@ -41,7 +41,7 @@ export const missingBlock: Rule = {
     const [first] = turn?.blocks ?? [];
     if (!turn || !first || isThinking(first.type)) return;
     const late = turn.blocks.filter(({ type, message }) => isThinking(type) && message === first.message);
-    if (late.length > 0 && !refusal) return;
+    if (late.length > 0 && !rejection) return;
     yield {
       path: first.message.path,
       values: { type: first.type },

@@ -23,8 +23,8 @@ export const nothingToClear: Rule = {
       valid: [{ title: "Thinking is on", request: { ...clearing, thinking: { type: "adaptive" } } }],
     };
   },
-  *check({ body, thinkingMode }, refusal) {
-    if (thinkingMode !== "disabled" && !refusal) return;
+  *check({ body, thinkingMode }, rejection) {
+    if (thinkingMode !== "disabled" && !rejection) return;
     const management = { value: asObject(body.context_management), path: ["context_management"] };
     const edits = objectsIn(management, "edits");
     const isOnlyContent = edits.length === 1 && Object.keys(management.value).length === 1;

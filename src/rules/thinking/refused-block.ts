@@ -1,5 +1,5 @@
 import { isThinking } from "../../api/blocks.js";
-import { INVALID_SEAL, type Refusal, THINKING_BOUND, THINKING_MODIFIED } from "../../api/refusal.js";
+import { INVALID_SIGNATURE, type Rejection, THINKING_BOUND, THINKING_MODIFIED } from "../../api/refusal.js";
 import type { JsonObject } from "../../json/value.js";
 import { removeBlocks } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -17,7 +17,7 @@ export const refusedBlock: Rule = {
   wording: [
     THINKING_BOUND,
     THINKING_MODIFIED,
-    ...INVALID_SEAL,
+    ...INVALID_SIGNATURE,
     "{path}: «each thinking block must contain» thinking",
     "{path}: When providing `thinking` or `redacted_thinking` blocks, the blocks «must match the parameters during the original request».",
   ],
@@ -43,8 +43,8 @@ export const refusedBlock: Rule = {
       valid: [{ title: "No refusal", request: history(thinking("9f2c")) }],
     };
   },
-  *check(request, refusal) {
-    const first = refusal && firstRefused(request, refusal);
+  *check(request, rejection) {
+    const first = rejection && firstRefused(request, rejection);
     if (!first) return;
     const blocks = request.thinkingBlocks.filter(({ message }) => message.index >= first.message.index);
     yield {
@@ -55,10 +55,10 @@ export const refusedBlock: Rule = {
   },
 };
 
-function firstRefused(request: IndexedRequest, refusal: Refusal): Block | undefined {
+function firstRefused(request: IndexedRequest, rejection: Rejection): Block | undefined {
   const { turns, messages, thinkingBlocks } = request;
-  const index = refusal.messageIndex;
-  if (refusal.matches(THINKING_BOUND)) {
+  const index = rejection.messageIndex;
+  if (rejection.matches(THINKING_BOUND)) {
     const indexIsSure = turns.length === messages.length && turns.every(({ role }) => role !== "system");
     if (!indexIsSure || index === undefined) return thinkingBlocks[0];
     return thinkingBlocks.find(({ message }) => message.index === index);

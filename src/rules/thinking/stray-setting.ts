@@ -31,7 +31,7 @@ export const straySetting: Rule = {
       if (value === null) continue;
       yield {
         path,
-        says: key === "budget_tokens" || key === "block_binding" ? key : null,
+        errorPhrase: key === "budget_tokens" || key === "block_binding" ? key : null,
         values: { type: thinkingMode },
         message: `The thinking type ${quote(thinkingMode)} takes no ${key}.`,
         fix: safe("remove the setting", remove(path)),

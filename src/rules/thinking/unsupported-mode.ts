@@ -3,7 +3,7 @@ import type { ThinkingMode } from "../../api/models.js";
 import { remove, set } from "../../json/edit.js";
 import { asNumber } from "../../json/value.js";
 import { quote } from "../describe.js";
-import { type Fix, type Rule, unsafe, verdict } from "../rule.js";
+import { type Fix, type Rule, severityForModel, unsafe } from "../rule.js";
 
 /** What comes nearest to each mode, best first. */
 const SUBSTITUTES: ReadonlyMap<string, readonly ThinkingMode[]> = new Map([
@@ -46,22 +46,22 @@ export const unsupportedMode: Rule = {
     ],
     valid: [{ title: "Off on Opus 5", request: { thinking: { type: "disabled" } } }],
   }),
-  *check({ thinkingMode = "", model, modelName, body }, refusal) {
+  *check({ thinkingMode = "", model, modelName, body }, rejection) {
     const substitutes = SUBSTITUTES.get(thinkingMode);
     const listed = model.thinking?.some((mode) => mode === thinkingMode);
     const named =
-      refusal?.mentions(`${thinkingMode} is not supported`) ||
-      refusal?.mentions(`${thinkingMode} thinking is not`) ||
-      refusal?.mentions(`instead of type ${thinkingMode}`);
-    const severity = substitutes && verdict(listed === false, named ? refusal : undefined);
+      rejection?.mentions(`${thinkingMode} is not supported`) ||
+      rejection?.mentions(`${thinkingMode} thinking is not`) ||
+      rejection?.mentions(`instead of type ${thinkingMode}`);
+    const severity = substitutes && severityForModel(listed === false, named ? rejection : undefined);
     if (!severity) return;
     const substitute = substitutes.find((mode) =>
-      listed === false ? model.thinking?.includes(mode) : refusal?.mentions(mode),
+      listed === false ? model.thinking?.includes(mode) : rejection?.mentions(mode),
     );
     yield {
       path: ["thinking", "type"],
       severity,
-      says:
+      errorPhrase:
         thinkingMode === "disabled" && substitute === "between_tools"
           ? "To turn thinking off"
           : thinkingMode === "adaptive"

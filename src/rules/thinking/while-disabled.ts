@@ -30,9 +30,9 @@ export const whileDisabled: Rule = {
       ],
     };
   },
-  *check({ thinkingMode, model, prefill: begun, rounds }, refusal) {
+  *check({ thinkingMode, model, prefill: begun, rounds }, rejection) {
     const isOff = thinkingMode === "disabled" || (thinkingMode === undefined && model.thinksByDefault === false);
-    const turns = refusal
+    const turns = rejection
       ? rounds
           .slice(rounds.findLastIndex((round) => round.firstRemark && round.calls.length === 0) + 1)
           .map((round) => round.assistant)

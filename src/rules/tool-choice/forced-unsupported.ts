@@ -1,6 +1,6 @@
 import { callInstruction } from "../../request/instruction.js";
 import { question, system, user, weather } from "../example-parts.js";
-import { type Rule, verdict } from "../rule.js";
+import { type Rule, severityForModel } from "../rule.js";
 import { ASK_INSTEAD_HINT, askInstead, describeChoice } from "./ask-instead.js";
 
 export const forcedUnsupported: Rule = {
@@ -33,8 +33,8 @@ export const forcedUnsupported: Rule = {
       { title: "none", request: { model: "claude-opus-5-5", tools: [weather], tool_choice: { type: "none" } } },
     ],
   }),
-  *check(request, refusal) {
-    const severity = request.forcesCall && verdict(request.model.forcedCalls === false, refusal);
+  *check(request, rejection) {
+    const severity = request.forcesCall && severityForModel(request.model.forcedCalls === false, rejection);
     if (!severity) return;
     yield {
       path: ["tool_choice"],

@@ -1,6 +1,6 @@
 import { callInstruction } from "../../request/instruction.js";
 import { user, weather } from "../example-parts.js";
-import { type Rule, verdict } from "../rule.js";
+import { type Rule, severityForModel } from "../rule.js";
 import { ASK_INSTEAD_HINT, askInstead, describeChoice } from "./ask-instead.js";
 
 export const forcedWithThinking: Rule = {
@@ -30,8 +30,8 @@ export const forcedWithThinking: Rule = {
       valid: [{ title: "Adaptive thinking", request: { ...forced, thinking: { type: "adaptive" } } }],
     };
   },
-  *check(request, refusal) {
-    const severity = request.forcesCall && verdict(request.thinkingMode === "enabled", refusal);
+  *check(request, rejection) {
+    const severity = request.forcesCall && severityForModel(request.thinkingMode === "enabled", rejection);
     if (!severity) return;
     yield {
       path: ["tool_choice"],

@@ -14,9 +14,9 @@ export const withoutTools: Rule = {
     invalid: [{ title: "any", request: { tool_choice: { type: "any" } }, mended: { tool_choice: undefined } }],
     valid: [{ title: "auto", request: { tool_choice: { type: "auto" } } }],
   }),
-  *check({ body, toolChoice, allTools, knowsAllTools, hasUnlistedTools }, refusal) {
+  *check({ body, toolChoice, allTools, knowsAllTools, hasUnlistedTools }, rejection) {
     if (!isObject(body.tool_choice) || allTools.length > 0 || !knowsAllTools || hasUnlistedTools) return;
-    if (toolChoice.type !== "any" && !refusal) return;
+    if (toolChoice.type !== "any" && !rejection) return;
     yield {
       path: ["tool_choice"],
       message: `tool_choice is ${quote(toolChoice.type)}, but the request has no tools.`,

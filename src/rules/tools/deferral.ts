@@ -1,7 +1,7 @@
 import { isSearchTool, MAX_DEFERRED_TOOLS } from "../../api/tools.js";
 import { type Edit, remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import type { Tool } from "../../request/tools.js";
+import type { IndexedTool } from "../../request/tools.js";
 import { describeTool } from "../describe.js";
 import { tool, toolSearch, weather } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -36,7 +36,7 @@ export const deferral: Rule = {
   },
   *check({ tools }) {
     const deferred = tools.filter((each) => each.deferred);
-    const load = ({ path }: Tool): Edit => remove([...path, "defer_loading"]);
+    const load = ({ path }: IndexedTool): Edit => remove([...path, "defer_loading"]);
     const allDeferred = deferred.length > 0 && deferred.length === tools.length;
     const searchTools = deferred.filter(({ type }) => isSearchTool(type));
 
@@ -44,7 +44,7 @@ export const deferral: Rule = {
       yield {
         path: [...each.path, "defer_loading"],
         severity: allDeferred ? "error" : "warning",
-        says: allDeferred ? undefined : null,
+        errorPhrase: allDeferred ? undefined : null,
         message: `Search ${describeTool(each)} is itself deferred.`,
         fix: safe("load it", load(each)),
       };
@@ -59,7 +59,7 @@ export const deferral: Rule = {
     if (deferred.length > MAX_DEFERRED_TOOLS) {
       yield {
         path: ["tools"],
-        says: null,
+        errorPhrase: null,
         message: `${deferred.length} tools are deferred, and the limit is ${MAX_DEFERRED_TOOLS}.`,
         hint: "Offer fewer tools.",
       };

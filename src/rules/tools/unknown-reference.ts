@@ -40,7 +40,7 @@ export const unknownReference: Rule = {
       ],
     };
   },
-  *check(request, refusal) {
+  *check(request, rejection) {
     if (!request.knowsAllTools) return;
     const stale = request.references.filter(({ name }) => !request.tool(name));
     const changes = stale.filter(({ entry, holder }) => entry === holder);
@@ -52,10 +52,10 @@ export const unknownReference: Rule = {
         yield {
           path: entry.path,
           severity: request.hasUnlistedTools ? "warning" : "error",
-          says: entry === holder ? "error_code" : undefined,
+          errorPhrase: entry === holder ? "error_code" : undefined,
           values: { name },
           message: `This refers to the tool ${quote(name)}, which the request does not declare.`,
-          blamed: refusal?.mentions(name) || refusal?.mentions("tool_reference_unresolved"),
+          blamed: rejection?.mentions(name) || rejection?.mentions("tool_reference_unresolved"),
           fix,
         };
       }

@@ -1,5 +1,5 @@
 import { quote } from "../describe.js";
-import { type Rule, verdict } from "../rule.js";
+import { type Rule, severityForModel } from "../rule.js";
 
 export const unsupportedType: Rule = {
   id: "tools/unsupported-type",
@@ -18,11 +18,11 @@ export const unsupportedType: Rule = {
       valid: [{ title: "On Bedrock", request: { model: "us.anthropic.claude-opus-5-5", tools } }],
     };
   },
-  *check({ allTools, model, modelName, context }, refusal) {
+  *check({ allTools, model, modelName, context }, rejection) {
     for (const each of allTools) {
       const listed = context.platform !== "bedrock" && model.refusedToolTypes?.includes(each.type) === true;
-      const named = each.type !== "custom" && refusal?.text.split("Did you mean")[0]?.includes(each.type);
-      const severity = verdict(listed, named ? refusal : undefined);
+      const named = each.type !== "custom" && rejection?.text.split("Did you mean")[0]?.includes(each.type);
+      const severity = severityForModel(listed, named ? rejection : undefined);
       if (severity)
         yield {
           path: [...each.path, "type"],

@@ -1,6 +1,6 @@
 import { copyOf, type Edit, remove } from "../../json/edit.js";
 import { asArray, asObject, asString, type JsonObject } from "../../json/value.js";
-import { canBeMarked, isMarked, markBlock } from "../../request/cache-markers.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
 import { isForced } from "../../request/choice.js";
 import { IndexedRequest, type IndexOptions } from "../../request/indexed-request.js";
 import { appendInstruction, callInstruction } from "../../request/instruction.js";
@@ -10,8 +10,8 @@ import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js
 import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
 import { withoutTools } from "../../rules/tool-choice/without-tools.js";
 import type { JsonDocument } from "../document.js";
-import type { Draft } from "../draft.js";
-import type { Lack } from "../events.js";
+import type { RepairState } from "../draft.js";
+import type { UnsupportedFeature } from "../events.js";
 import { harmlessStrictEdits } from "./strict.js";
 
 /** A forced call, put to a model that takes none. */
@@ -26,8 +26,8 @@ export interface Emulation {
   bindsThinking: boolean;
 }
 
-export interface Wishes {
-  lacks: ReadonlySet<Lack>;
+export interface EmulationOptions {
+  lacks: ReadonlySet<UnsupportedFeature>;
   /** Follows the instruction. */
   reminder: string;
   canInstruct: boolean;
@@ -35,7 +35,7 @@ export interface Wishes {
 
 export const isForcingRule = (rule: Rule): boolean => rule === forcedUnsupported || rule === forcedWithThinking;
 
-export function isEmulated({ document, remaining }: Draft, lacks: ReadonlySet<Lack>): boolean {
+export function isEmulated({ document, remaining }: RepairState, lacks: ReadonlySet<UnsupportedFeature>): boolean {
   if (!isForced(asObject(document.value.tool_choice))) return false;
   const faults = remaining.filter(
     ({ path, severity, rule }) => path[0] === "tool_choice" && (severity === "error" || rule === withoutTools),
@@ -45,7 +45,7 @@ export function isEmulated({ document, remaining }: Draft, lacks: ReadonlySet<La
   return faults.length > 0 || lacks.has("forced-calls") || lacks.has("forced-calls-while-thinking");
 }
 
-export function emulate(draft: Draft, { lacks, reminder, canInstruct }: Wishes): Emulation {
+export function emulate(draft: RepairState, { lacks, reminder, canInstruct }: EmulationOptions): Emulation {
   const request = new IndexedRequest(draft.document.value, draft.options);
   const { type, name } = request.toolChoice;
   const forced = type === "tool" ? asString(name) : undefined;
@@ -56,7 +56,7 @@ export function emulate(draft: Draft, { lacks, reminder, canInstruct }: Wishes):
   let asked = firstAsked(document.value, options);
   const strict = lacks.has("strict") || lacks.has("added-strict") ? [] : harmlessStrictEdits(asked, forced);
   const instructs = canInstruct && appendInstruction(asked, words).length > 0;
-  if (instructs && request.automaticMarker) {
+  if (instructs && request.automaticBreakpoint) {
     document = document.edited(pinAutomaticMarker(asked));
     asked = firstAsked(document.value, options);
   }
@@ -87,6 +87,6 @@ function withoutSystemMessages({ options, context, model }: IndexedRequest): Ind
 /** Left to itself it would mark the instruction, and write an entry that no later request can read. */
 function pinAutomaticMarker({ allBlocks }: IndexedRequest): Edit[] {
   const path = ["cache_control"];
-  const last = allBlocks.findLast(canBeMarked);
-  return last && !isMarked(last) ? [remove(path), markBlock(last, copyOf(path))] : [remove(path)];
+  const last = allBlocks.findLast(canHaveBreakpoint);
+  return last && !hasBreakpoint(last) ? [remove(path), addBreakpoint(last, copyOf(path))] : [remove(path)];
 }

@@ -1,7 +1,7 @@
 import { errorBody } from "../../api/errors.js";
 import { encodeEvent, isEventStream, PING, type StreamEvent } from "../../api/stream-sse.js";
 import { asObject, parseEmbedded } from "../../json/value.js";
-import type { Flight } from "../plan.js";
+import type { RequestContext } from "../plan.js";
 import { bodyUntil, errorTextOf, readWhole, streamOf, withBody } from "../responses.js";
 
 /** Past this much silence upstream the pings stop, so that the client's own idle timeout can end a dead call. */
@@ -11,12 +11,12 @@ export const MAX_SILENCE_MS = 5 * 60 * 1000;
  * The answer itself, with its own status, if it comes before the first ping is due. Otherwise a stream with the
  * headers of `first` that pings until it has come, since clients give up on one that is silent.
  */
-export async function withPings(answer: Promise<Response>, first: Response, flight: Flight): Promise<Response> {
+export async function withPings(answer: Promise<Response>, first: Response, flight: RequestContext): Promise<Response> {
   const prompt = await within(answer, flight.settings.pingInterval);
   return prompt ?? withBody(first, streamOf(pingsThen(answer, flight), flight.leaving));
 }
 
-async function* pingsThen(answer: Promise<Response>, flight: Flight): AsyncGenerator<string | Uint8Array> {
+async function* pingsThen(answer: Promise<Response>, flight: RequestContext): AsyncGenerator<string | Uint8Array> {
   const { call, settings, leaving } = flight;
   let response: Response | undefined;
   try {

@@ -6,7 +6,7 @@ import { planStrict } from "../../request/strict.js";
 /** `strict` changes `tools` for one request, so it is added only where nothing depends on them staying the same. */
 export function harmlessStrictEdits(request: IndexedRequest, forced: string | undefined): Edit[] {
   const hasBoundThinking = request.thinkingBlocks.length > 0 && request.model.prefixCheck !== "never";
-  const isCached = request.markers.length > 0 || request.automaticMarker !== undefined;
+  const isCached = request.breakpoints.length > 0 || request.automaticBreakpoint !== undefined;
   if (hasBoundThinking || isCached || isSet(request.body.thread)) return [];
   const callable = request.tools.filter(({ name, deferred }) => (forced === undefined ? !deferred : name === forced));
   return planStrict(request, callable).flatMap(({ blocker, edits }) => (blocker ? [] : edits));

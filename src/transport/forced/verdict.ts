@@ -1,4 +1,4 @@
-import { outcomeOf } from "../../api/stop-reasons.js";
+import { stopKindOf } from "../../api/stop-reasons.js";
 import { asArray, asObject, asText, formatPath, isSet, type JsonObject } from "../../json/value.js";
 import { fitsChoice, meetsChoice, sinceFallback } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -30,7 +30,7 @@ export function judge(
 ): Verdict {
   const { toolChoice } = request;
   const content = sinceFallback(asArray(message.content).map(asObject));
-  const outcome = outcomeOf(message.stop_reason);
+  const outcome = stopKindOf(message.stop_reason);
   if (message.stop_reason === "schema_enforcement_failed") {
     const reminder = "Follow the tool's input schema exactly.";
     return { cause: "schema-enforcement", message: "The API could not hold the call to its schema.", reminder };
