@@ -1,3 +1,4 @@
+export type { Context } from "./api/context.js";
 export type { ModelOverride } from "./api/find-model.js";
 export { check, type Finding } from "./engine/check.js";
 export type { CheckOptions, RepairOptions } from "./engine/options.js";
@@ -9,7 +10,6 @@ export { ToolLoopError } from "./loop/error.js";
 export { type RunOptions, runTools } from "./loop/run-tools.js";
 export { type Tool, type ToolContext, tool } from "./loop/tool.js";
 export type { Exchange, Recorder } from "./recording/exchange.js";
-export type { Context } from "./request/context.js";
 export type { Severity } from "./rules/rule.js";
 export { middleware, wrapFetch } from "./transport/adapters.js";
 export type { TransportEvent } from "./transport/events.js";

@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, type Rejection, type Wording } from "./refusal.js";
+import { EXTRA_INPUT, type Rejection, type Wording } from "./rejection.js";
 
 export const PROPERTY_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
 export const MAX_PROPERTY_KEY_LENGTH = 64;

@@ -1,10 +1,10 @@
 import { isServerResult } from "../api/blocks.js";
 import { promptTokensOf } from "../api/caching.js";
 import { asObject } from "../json/value.js";
+import { changeAt, type PrefixChange, type Prompt, settingChange } from "../prefix/change.js";
+import { type PrefixPart, prefixPartsOf, reachOf } from "../prefix/parts.js";
+import { LEVELS, SETTINGS } from "../prefix/settings.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { changeAt, type PrefixChange, type Prompt, settingChange } from "./change.js";
-import { type PrefixPart, prefixPartsOf, reachOf } from "./prefix.js";
-import { LEVELS, SETTINGS } from "./settings.js";
 import { runningTokens } from "./tokens.js";
 
 /** Why a request does not read all that the one before it had cached. */

@@ -1,8 +1,8 @@
 import QuickLRU from "quick-lru";
 import { LIFETIMES, type Ttl } from "../api/caching.js";
+import { chainedKeys } from "../prefix/keys.js";
+import { prefixPartsOf, reachOf } from "../prefix/parts.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { chainedKeys } from "./keys.js";
-import { prefixPartsOf, reachOf } from "./prefix.js";
 import { runningTokens } from "./tokens.js";
 
 /** The input side of a response's `usage`. */

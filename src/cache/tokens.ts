@@ -1,6 +1,6 @@
 import { isObject } from "../json/value.js";
+import { type PrefixPart, prefixPartsOf } from "../prefix/parts.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import { type PrefixPart, prefixPartsOf } from "./prefix.js";
 
 const CHARACTERS_PER_TOKEN = 4;
 /** An image or a page of a PDF. What it costs follows from its pixels, which we do not read. */

@@ -1,7 +1,5 @@
 /** All that is kept while a log is read has a bound here, so that memory does not grow with the log. */
 export const BOUNDS = {
-  /** Characters in one line of a recording, or one entry of a HAR file. */
-  recordLength: 64 * 2 ** 20,
   /** Bytes of the latest requests, kept to show what a later one changed. */
   recalledBytes: 64 * 2 ** 20,
   /** A request finds the one before it among at least this many of the latest. */

@@ -1,8 +1,8 @@
+import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString } from "../json/value.js";
 import { BOUNDS } from "./bounds.js";
 import { clip } from "./format.js";
-import { callsOf, textOf } from "./outline.js";
-import type { LogEntry } from "./read/entry.js";
+import { callsOf, textOf } from "./message-parts.js";
 import type { Conversation, Turn } from "./report.js";
 import { addTokens, tokensOf } from "./usage.js";
 

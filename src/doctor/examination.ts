@@ -1,13 +1,13 @@
 import type { ModelOverrides } from "../api/find-model.js";
+import type { LogEntry } from "../formats/logs/entry.js";
+import { type Log, readLog } from "../formats/logs/read-log.js";
+import { outlineOf } from "../prefix/outline.js";
 import { formatCount, plural } from "../text/words.js";
 import { BOUNDS } from "./bounds.js";
 import { Conversations } from "./conversations.js";
 import { Findings, type Observation, type Whereabouts } from "./findings.js";
 import { inputOf } from "./format.js";
 import { Lineage } from "./lineage.js";
-import { outlineOf } from "./outline.js";
-import type { LogEntry } from "./read/entry.js";
-import { type Log, readLog } from "./read/log.js";
 import type { Report, Skipped } from "./report.js";
 import { Openings } from "./symptoms/cache-across.js";
 import { ShortPrefixes } from "./symptoms/cache-too-short.js";

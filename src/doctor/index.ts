@@ -1,7 +1,7 @@
 import type { ModelOverrides } from "../api/find-model.js";
 import { validateOptions } from "../engine/options.js";
+import type { Log } from "../formats/logs/read-log.js";
 import { Examination } from "./examination.js";
-import type { Log } from "./read/log.js";
 import type { Report } from "./report.js";
 
 export { renderHtml } from "./page/page.js";

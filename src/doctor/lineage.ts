@@ -1,10 +1,11 @@
 import QuickLRU from "quick-lru";
 import { signatureOf } from "../api/blocks.js";
+import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
+import { fingerprint } from "../prefix/fingerprint.js";
+import type { Outline } from "../prefix/outline.js";
 import { BOUNDS } from "./bounds.js";
-import { fingerprint } from "./fingerprint.js";
-import { callsOf, type Outline, textOf, thinkingOf } from "./outline.js";
-import type { LogEntry } from "./read/entry.js";
+import { callsOf, textOf, thinkingOf } from "./message-parts.js";
 
 const KEYS_PER_REQUEST = 8;
 /** A shorter answer may occur in several conversations, and a very short one, such as "Done.", in many. */

@@ -3,7 +3,7 @@ import { fitsChoice } from "../request/choice.js";
 import { listSome, plural } from "../text/words.js";
 import { BOUNDS } from "./bounds.js";
 import type { Findings, Whereabouts } from "./findings.js";
-import { blocksOf } from "./outline.js";
+import { blocksOf } from "./message-parts.js";
 import type { ToolUse } from "./report.js";
 import { KINDS } from "./symptoms/kinds.js";
 import type { Visit } from "./visit.js";

@@ -3,7 +3,7 @@ import { LIFETIMES, pricesFor } from "../api/caching.js";
 import type { Model } from "../api/models.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
 import { inputOf } from "./format.js";
-import { blocksOf } from "./outline.js";
+import { blocksOf } from "./message-parts.js";
 import type { Tokens } from "./report.js";
 
 const PER_TOKEN = 1e-6;

@@ -1,12 +1,13 @@
 import { findModel, type ModelOverrides } from "../api/find-model.js";
 import type { Model } from "../api/models.js";
 import { isLongEnough } from "../cache/tokens.js";
+import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString, type JsonObject, type Path } from "../json/value.js";
+import type { Outline } from "../prefix/outline.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import type { Whereabouts } from "./findings.js";
 import type { Ancestry } from "./lineage.js";
-import { callsOf, echoOf, type Outline, thinkingOf } from "./outline.js";
-import type { LogEntry } from "./read/entry.js";
+import { callsOf, echoOf, thinkingOf } from "./message-parts.js";
 import type { Tokens } from "./report.js";
 import type { Kept, TextRing } from "./text-ring.js";
 import { isSummed, ratesOf, tokensOf } from "./usage.js";

@@ -1,7 +1,7 @@
 import { formatPath } from "../json/value.js";
 import type { Safety, Severity } from "../rules/rule.js";
-import { findAll, type RuleFinding } from "./diagnose.js";
 import { type CheckOptions, validateOptions } from "./options.js";
+import { findAll, type RuleFinding } from "./run-rules.js";
 
 export interface Finding {
   /** `family/name`. */

@@ -1,9 +1,9 @@
+import type { Context, Part } from "../api/context.js";
 import { canonicalModelId, type ModelOverrides } from "../api/find-model.js";
 import { MODELS } from "../api/models.js";
 import { overrideShape } from "../api/override-shape.js";
 import { complaintAbout, mismatchesOf } from "../api/shape.js";
 import { formatPath, isObject } from "../json/value.js";
-import type { Context, Part } from "../request/context.js";
 import { RULES } from "../rules/index.js";
 import { type Rule, SEVERITIES, type Severity } from "../rules/rule.js";
 

@@ -1,8 +1,8 @@
 import { formatPath } from "../json/value.js";
 import type { Safety } from "../rules/rule.js";
 import { type Finding, toFinding } from "./check.js";
-import { type FixableFinding, type Outcome, runRepair } from "./mend.js";
 import { type RepairOptions, validateOptions } from "./options.js";
+import { type FixableFinding, type Outcome, runRepair } from "./run-repair.js";
 
 export interface Change {
   rule: string;

@@ -6,7 +6,7 @@ import { isRenaming } from "../rules/schema/renaming-fix.js";
 import { invalidName } from "../rules/tools/invalid-name.js";
 import { editsBetween } from "../schema/edits.js";
 import { renameInInput } from "../schema/rename-keys.js";
-import type { RepairResult } from "./mend.js";
+import type { RepairResult } from "./run-repair.js";
 
 /** The rules whose fixes have to be undone on the response. */
 export const RENAMING_RULES: readonly string[] = [invalidName.id, propertyKey.id];

@@ -1,4 +1,4 @@
-import type { Wording } from "../api/refusal.js";
+import type { Wording } from "../api/rejection.js";
 import type { Topic } from "./explanation.js";
 
 export interface ApiError extends Topic {

@@ -1,4 +1,4 @@
-import { phrasesOf, type Rejection, unmarked, type Wording } from "../api/refusal.js";
+import { phrasesOf, type Rejection, unmarked, type Wording } from "../api/rejection.js";
 import type { Candidate } from "./explanation.js";
 import { WORDINGS } from "./wordings.js";
 

@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, phrasesOf, Rejection } from "../api/refusal.js";
+import { EXTRA_INPUT, phrasesOf, Rejection } from "../api/rejection.js";
 import { RULES } from "../rules/index.js";
 import type { Candidate, Topic } from "./explanation.js";
 import { rulesForField } from "./refused-field.js";

@@ -1,7 +1,7 @@
-import { Rejection } from "../api/refusal.js";
+import { Rejection } from "../api/rejection.js";
 import { toFinding } from "../engine/check.js";
-import { findAll } from "../engine/diagnose.js";
 import { type CheckOptions, type EngineOptions, validateOptions } from "../engine/options.js";
+import { findAll } from "../engine/run-rules.js";
 import { RULES } from "../rules/index.js";
 import { byFragment } from "./by-fragment.js";
 import { byWording } from "./by-wording.js";

@@ -1,5 +1,5 @@
-import type { Rejection } from "../api/refusal.js";
-import type { RuleFinding } from "../engine/diagnose.js";
+import type { Rejection } from "../api/rejection.js";
+import type { RuleFinding } from "../engine/run-rules.js";
 import { asString, valueAt } from "../json/value.js";
 import type { Candidate } from "./explanation.js";
 

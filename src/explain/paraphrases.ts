@@ -1,4 +1,4 @@
-import type { Wording } from "../api/refusal.js";
+import type { Wording } from "../api/rejection.js";
 
 const NO_RESULT = ["pairing/missing-result", "pairing/misplaced-result", "pairing/content-after-call"];
 const SAME_ID = ["pairing/duplicate-id", "pairing/reused-id"];

@@ -1,5 +1,5 @@
-import { EXTRA_INPUT, type Rejection } from "../api/refusal.js";
-import { findAll } from "../engine/diagnose.js";
+import { EXTRA_INPUT, type Rejection } from "../api/rejection.js";
+import { findAll } from "../engine/run-rules.js";
 import { asObject } from "../json/value.js";
 import { baseRequest } from "../rules/example-parts.js";
 import type { Rule } from "../rules/rule.js";

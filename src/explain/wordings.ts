@@ -1,4 +1,4 @@
-import type { Wording } from "../api/refusal.js";
+import type { Wording } from "../api/rejection.js";
 import { RULES } from "../rules/index.js";
 import { API_ERRORS } from "./api-errors.js";
 import type { Topic } from "./explanation.js";

@@ -1,8 +1,8 @@
 import { findModel } from "../api/find-model.js";
-import { Rejection } from "../api/refusal.js";
+import { Rejection } from "../api/rejection.js";
 import { addUsage } from "../api/usage.js";
-import { runRepair } from "../engine/mend.js";
 import { type Change, toChange } from "../engine/repair.js";
+import { runRepair } from "../engine/run-repair.js";
 import { undoRenames } from "../engine/undo-renames.js";
 import type { Edit } from "../json/edit.js";
 import { edited } from "../json/patch-value.js";

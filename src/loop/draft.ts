@@ -1,11 +1,11 @@
 import { findModel, type ModelOverrides } from "../api/find-model.js";
+import { appendInstruction, callInstruction } from "../fixes/instruction.js";
+import { planStrict } from "../fixes/strict.js";
 import { type Edit, insert, remove } from "../json/edit.js";
 import { edited } from "../json/patch-value.js";
 import { asString, type JsonObject } from "../json/value.js";
 import { IndexedRequest } from "../request/indexed-request.js";
-import { appendInstruction, callInstruction } from "../request/instruction.js";
 import { isPending } from "../request/server-calls.js";
-import { planStrict } from "../request/strict.js";
 import { leaveToModel } from "../rules/tool-choice/ask-instead.js";
 import type { Feature } from "./features.js";
 

@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import type { Rejection } from "../api/refusal.js";
+import type { Rejection } from "../api/rejection.js";
 import { mentionsSchemas, refusesStrictField } from "../api/strict.js";
 import { asObject, type JsonObject } from "../json/value.js";
 import { systemUnsupported } from "../rules/system/unsupported.js";

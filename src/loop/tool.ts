@@ -1,5 +1,5 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { findAll } from "../engine/diagnose.js";
+import { findAll } from "../engine/run-rules.js";
 import { isObject, type JsonObject } from "../json/value.js";
 import { quote } from "../rules/describe.js";
 import { unknownField } from "../rules/shape/unknown-field.js";

@@ -1,5 +1,5 @@
-import { walkOnce } from "../request/flaws.js";
-import { textOfBytes } from "../transport/call.js";
+import { walkOnce } from "../request/shape-errors.js";
+import { textOfBytes } from "../transport/request/api-call.js";
 import { JsonCursor } from "./json-bytes.js";
 import { sizeOf } from "./request-body.js";
 

@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { errorResponse } from "../api/errors.js";
+import { readRoute } from "../api/route.js";
 import { clientLeft } from "../http/listen.js";
 import { respond, respondWith, targetOf } from "../http/messages.js";
-import { readRoute } from "../request/route.js";
-import { type Fetch, textOfBytes } from "../transport/call.js";
 import type { TransportOptions } from "../transport/options.js";
 import { createPipeline, InvalidRequestError, type Pipeline } from "../transport/pipeline.js";
+import { type Fetch, textOfBytes } from "../transport/request/api-call.js";
 import { acceptOnlyReadable } from "./compression.js";
 import { endToEndHeaders } from "./headers.js";
 import type { ParseCache } from "./parse-cache.js";

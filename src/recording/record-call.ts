@@ -1,4 +1,4 @@
-import { parseUrl } from "../request/route.js";
+import { parseUrl } from "../api/route.js";
 import { type Exchange, RECORDING_VERSION, type RecordedEvent, type Recorder } from "./exchange.js";
 import { keptHeaders, Redactor } from "./redact.js";
 import { tap } from "./tap.js";

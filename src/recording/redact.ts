@@ -1,6 +1,6 @@
 import { type JSONPath, visit } from "jsonc-parser";
 import { maskCredentials } from "../api/credentials.js";
-import { parseUrl } from "../request/route.js";
+import { parseUrl } from "../api/route.js";
 import { shortHash } from "../text/hash.js";
 
 const REDACTED = "[redacted]";

@@ -1,16 +1,16 @@
 import { isBlank, isThinking } from "../api/blocks.js";
+import { type Context, completeContext, type Part } from "../api/context.js";
 import { findModel, type ModelOverrides } from "../api/find-model.js";
 import type { Model } from "../api/models.js";
 import type { Mismatch } from "../api/shape.js";
 import type { Scan } from "../json/scan.js";
 import { asObject, asString, gather, groupBy, isObject, isSet, type JsonObject, valueAt } from "../json/value.js";
-import { breakpointOn, type CacheBreakpoint, hasBreakpoint } from "./cache-markers.js";
+import { breakpointOn, type CacheBreakpoint, hasBreakpoint } from "./breakpoints.js";
 import { isForced } from "./choice.js";
-import { type Context, completeContext, type Part } from "./context.js";
-import { shapeErrorsOf } from "./flaws.js";
 import { type Block, type Located, type Message, mergeTurns, objectsIn, readMessages, type Turn } from "./messages.js";
 import { pairResults, type Round, readRounds, type ToolCall } from "./rounds.js";
 import { isPending, pairServerCalls, type ServerCall } from "./server-calls.js";
+import { shapeErrorsOf } from "./shape-errors.js";
 import {
   type IndexedTool,
   type Reference,

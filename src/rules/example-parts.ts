@@ -1,6 +1,6 @@
 import { textBlock } from "../api/blocks.js";
+import { NO_RESULT_RECORDED } from "../fixes/tool-output.js";
 import type { JsonObject } from "../json/value.js";
-import { NO_RESULT_RECORDED } from "../request/tool-output.js";
 
 type Part = string | JsonObject;
 

@@ -1,7 +1,7 @@
-import type { Rejection, Wording } from "../api/refusal.js";
+import type { Context } from "../api/context.js";
+import type { Rejection, Wording } from "../api/rejection.js";
 import type { Edit } from "../json/edit.js";
 import type { JsonObject, Path } from "../json/value.js";
-import type { Context } from "../request/context.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 
 export const SEVERITIES = ["error", "warning", "advice"] as const;

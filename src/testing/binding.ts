@@ -1,4 +1,5 @@
 import { isThinking, signatureOf } from "../api/blocks.js";
+import { hasBeta } from "../api/context.js";
 import {
   EXTRA_INPUT,
   fillWording,
@@ -6,16 +7,15 @@ import {
   THINKING_BOUND,
   THINKING_MODIFIED,
   type Wording,
-} from "../api/refusal.js";
-import { valuesAt } from "../engine/word-refusal.js";
+} from "../api/rejection.js";
+import { valuesAt } from "../engine/api-error.js";
 import { remove } from "../json/edit.js";
 import { edited } from "../json/patch-value.js";
 import { formatPath, isSet, type JsonObject, type Path, valueAt } from "../json/value.js";
-import { hasBeta } from "../request/context.js";
+import { BoundPrefix } from "../prefix/bound-prefix.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import type { Block, Message } from "../request/messages.js";
 import { isOwnId } from "./ids.js";
-import { Prefix } from "./prefix.js";
 import { Refused } from "./refused.js";
 import { digestOf, readSeal, type Seal, writeSeal } from "./seal.js";
 
@@ -31,7 +31,7 @@ const DIFFERS = {
 export class Binding {
   /** The stale blocks that `drop_block` removed. */
   readonly #dropped: Block[] = [];
-  readonly #prefix: Prefix;
+  readonly #prefix: BoundPrefix;
   /** The last seal of ours in each message. */
   readonly #lastSeals = new Map<Message, Seal>();
 
@@ -42,7 +42,7 @@ export class Binding {
     if (isSet(valueAt(request.body, SETTING)) && !hasBeta(request.context, BETA)) {
       throw this.#refusal({ path: SETTING }, EXTRA_INPUT[0], "shape/missing-beta");
     }
-    this.#prefix = new Prefix(request);
+    this.#prefix = new BoundPrefix(request, digestOf);
     const start = request.allBlocks.findLastIndex(({ type, value }) => type === "compaction" && value.content);
     // What a compaction has summed up is not read.
     for (const block of request.allBlocks.slice(Math.max(start, 0))) {

@@ -1,6 +1,6 @@
-import { type RuleFinding, runRules } from "../engine/diagnose.js";
+import { toApiError } from "../engine/api-error.js";
 import type { CheckOptions } from "../engine/options.js";
-import { toApiError } from "../engine/word-refusal.js";
+import { type RuleFinding, runRules } from "../engine/run-rules.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { Refused } from "./refused.js";
 

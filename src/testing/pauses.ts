@@ -1,7 +1,7 @@
+import type { Context } from "../api/context.js";
 import { stopKindOf } from "../api/stop-reasons.js";
 import type { ApiMessage } from "../api/stream-events.js";
 import { asArray, asObject, asString } from "../json/value.js";
-import type { Context } from "../request/context.js";
 import { Recent } from "./recent.js";
 import { digestOf } from "./seal.js";
 

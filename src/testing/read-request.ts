@@ -1,7 +1,7 @@
 import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
+import type { Context } from "../api/context.js";
 import { VERSION_2023, VERSION_2026 } from "../api/limits.js";
-import type { Context } from "../request/context.js";
-import { readRoute } from "../request/route.js";
+import { readRoute } from "../api/route.js";
 import { Refused, refusedWith } from "./refused.js";
 
 const MAX_BODY_BYTES = 128 * 2 ** 20;

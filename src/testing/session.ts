@@ -1,11 +1,11 @@
+import type { Context } from "../api/context.js";
 import { errorBody, errorResponse } from "../api/errors.js";
 import type { ApiMessage } from "../api/stream-events.js";
-import { prefixPartsOf } from "../cache/prefix.js";
 import { PromptCache } from "../cache/prompt-cache.js";
 import { runningTokens } from "../cache/tokens.js";
 import type { CheckOptions } from "../engine/options.js";
 import { asObject, isObject } from "../json/value.js";
-import type { Context } from "../request/context.js";
+import { prefixPartsOf } from "../prefix/parts.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { Binding } from "./binding.js";
 import { contentOf } from "./content.js";

@@ -1,8 +1,8 @@
 import { isThinking } from "../api/blocks.js";
 import { MAX_MESSAGES } from "../api/limits.js";
-import type { RuleFinding } from "../engine/diagnose.js";
-import { runRepair } from "../engine/mend.js";
 import type { EngineOptions } from "../engine/options.js";
+import { runRepair } from "../engine/run-repair.js";
+import type { RuleFinding } from "../engine/run-rules.js";
 import { asArray, asObject, isEqual, isSet, type JsonObject } from "../json/value.js";
 import { isForced } from "../request/choice.js";
 

@@ -1,6 +1,6 @@
-import type { Fetch } from "./call.js";
 import type { TransportOptions } from "./options.js";
 import { createPipeline } from "./pipeline.js";
+import type { Fetch } from "./request/api-call.js";
 
 /** For `new Anthropic({ middleware: [middleware()] })`, and the SDK's Bedrock, Vertex and Foundry clients. */
 export function middleware(

@@ -1,4 +1,4 @@
-import { type Rejection, UNEXPECTED_ROLE } from "../api/refusal.js";
+import { type Rejection, UNEXPECTED_ROLE } from "../api/rejection.js";
 import { mentionsSchemas, refusesStrictField } from "../api/strict.js";
 import { asArray, asObject, asText, isSet, type JsonObject } from "../json/value.js";
 import { unfinishedServerCall } from "../rules/server/unfinished-call.js";
@@ -6,10 +6,10 @@ import { refusedField } from "../rules/shape/refused-field.js";
 import { systemUnsupported } from "../rules/system/unsupported.js";
 import { forcedUnsupported } from "../rules/tool-choice/forced-unsupported.js";
 import { forcedWithThinking } from "../rules/tool-choice/forced-with-thinking.js";
-import type { ApiCall } from "./call.js";
-import type { Remedy, RepairState } from "./draft.js";
 import type { UnsupportedFeature } from "./events.js";
 import type { Emulation } from "./forced/emulation.js";
+import type { ApiCall } from "./request/api-call.js";
+import type { Remedy, RepairState } from "./request/repair-state.js";
 
 export const LACKS: Readonly<Record<UnsupportedFeature, string>> = {
   "forced-calls": "forced calls",

@@ -1,12 +1,12 @@
 import { type Finding, toFinding } from "../engine/check.js";
-import { findAll } from "../engine/diagnose.js";
+import { findAll } from "../engine/run-rules.js";
 import { recordCall } from "../recording/record-call.js";
-import { type ApiCall, type BodySource, type Fetch, type FetchInput, readApiCall } from "./call.js";
-import { engineOptionsOf } from "./draft.js";
-import { handleRequest } from "./flight.js";
-import { Memory } from "./memory.js";
+import { handleRequest } from "./handle-request.js";
 import { type Settings, settingsOf, type TransportOptions } from "./options.js";
-import { Reporter } from "./reporter.js";
+import { Memory } from "./recovery/memory.js";
+import { Reporter } from "./reporting/reporter.js";
+import { type ApiCall, type BodySource, type Fetch, type FetchInput, readApiCall } from "./request/api-call.js";
+import { engineOptionsOf } from "./request/repair-state.js";
 
 /** Thrown in the mode `throw`, in place of sending a request that the API would refuse. */
 export class InvalidRequestError extends Error {

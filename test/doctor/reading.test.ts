@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BOUNDS } from "../../src/doctor/bounds.js";
 import { doctor, renderHtml } from "../../src/doctor/index.js";
+import { MAX_RECORD_LENGTH } from "../../src/formats/logs/splitter.js";
 import { folderWith } from "../support/cli.js";
 import { record } from "./app.js";
 import { ENDPOINT, exchange, harEntry, harOf, linesOf, message, request, streamOf } from "./exchanges.js";
@@ -65,7 +66,7 @@ describe("a recording", () => {
   });
 
   test("skips a line past the bound, and reads the next", async () => {
-    const endless = Array(BOUNDS.recordLength / 2 ** 20 + 1).fill("x".repeat(2 ** 20));
+    const endless = Array(MAX_RECORD_LENGTH / 2 ** 20 + 1).fill("x".repeat(2 ** 20));
     const report = await doctor([...endless, `\n${clean}`]);
     expect(report).toMatchObject({ summary: { requests: 2 }, skipped: [{ place: "line 1", reason: "over 64 MB" }] });
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runRepair } from "../../src/engine/mend.js";
+import { runRepair } from "../../src/engine/run-repair.js";
 import { undoRenames } from "../../src/engine/undo-renames.js";
 import { addToPatch, emptyPatch } from "../../src/json/patch.js";
 import { patchText } from "../../src/json/patch-text.js";

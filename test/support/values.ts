@@ -1,4 +1,4 @@
-import { runRepair } from "../../src/engine/mend.js";
+import { runRepair } from "../../src/engine/run-repair.js";
 import { patchText } from "../../src/json/patch-text.js";
 import { baseRequest } from "../../src/rules/example-parts.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { callInstruction } from "../../src/request/instruction.js";
+import { callInstruction } from "../../src/fixes/instruction.js";
 import { fault, serverCall, stopReason, thinking, toolCall } from "../../src/testing/index.js";
 import { Recent } from "../../src/testing/recent.js";
 import { question, roundOf, setUp, typesIn, weather } from "./support.js";

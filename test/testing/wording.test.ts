@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { findAll } from "../../src/engine/diagnose.js";
-import { toApiError } from "../../src/engine/word-refusal.js";
+import { toApiError } from "../../src/engine/api-error.js";
+import { findAll } from "../../src/engine/run-rules.js";
 import { IndexedRequest } from "../../src/request/indexed-request.js";
 import { answeredBy, assistant, call, question, result, tool, user } from "../../src/rules/example-parts.js";
 import { RULES } from "../../src/rules/index.js";

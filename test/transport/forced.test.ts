@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { callInstruction } from "../../src/request/instruction.js";
+import { callInstruction } from "../../src/fixes/instruction.js";
 import {
   assistant,
   cached,

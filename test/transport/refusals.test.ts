@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { assistant, cached, call, question, result, text, user } from "../../src/rules/example-parts.js";
 import { apiError, toolCall } from "../../src/testing/index.js";
-import { LIFETIME_MS, Memory, MIN_ENTRIES } from "../../src/transport/memory.js";
-import { MAX_RESENDS } from "../../src/transport/plan.js";
+import { LIFETIME_MS, Memory, MIN_ENTRIES } from "../../src/transport/recovery/memory.js";
+import { MAX_RESENDS } from "../../src/transport/request/plan.js";
 import {
   continued,
   FORMS,

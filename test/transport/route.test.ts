@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readRoute } from "../../src/request/route.js";
+import { readRoute } from "../../src/api/route.js";
 
 const VERTEX = "https://aiplatform.googleapis.com/v1/projects/p/locations/global/publishers/anthropic/models";
 const versioned = new Headers({ "anthropic-version": "2026-10-21", "anthropic-beta": "a, b" });

@@ -1,9 +1,9 @@
-import type { RuleFinding } from "../../engine/diagnose.js";
+import type { RuleFinding } from "../../engine/run-rules.js";
 import { formatPath } from "../../json/value.js";
 import { type Rule, SEVERITIES, type Severity } from "../../rules/rule.js";
 import { plural } from "../../text/words.js";
 import { type Colours, colouredSeverity, printable } from "../terminal.js";
-import { describeLocation, type LocatedFinding } from "./sightings.js";
+import { describeLocation, type LocatedFinding } from "./locate.js";
 
 /** The flags with which `toolmend fix` applies a finding's fix. */
 export function flagsToFix({ rule, severity, fix, confirmed }: RuleFinding): string[] {

@@ -1,10 +1,10 @@
-import { findAll } from "../../engine/diagnose.js";
-import { obstaclesIn } from "../../engine/mend.js";
+import { obstaclesIn } from "../../engine/run-repair.js";
+import { findAll } from "../../engine/run-rules.js";
 import { countSubjects, type InputFlags, optionsFor, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
 import { coloursFor, EXIT, print, printJson, remark } from "../terminal.js";
+import { locateFinding, sightingAsJson } from "./locate.js";
 import { asAnnotation, formatFinding, summary } from "./report.js";
-import { locateFinding, sightingAsJson } from "./sightings.js";
 
 interface CheckFlags extends InputFlags {
   format: "text" | "json" | "github";

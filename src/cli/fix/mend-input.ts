@@ -1,5 +1,5 @@
-import { type RepairResult, runRepair } from "../../engine/mend.js";
 import type { EngineOptions } from "../../engine/options.js";
+import { type RepairResult, runRepair } from "../../engine/run-repair.js";
 import { rename } from "../../json/edit.js";
 import { type Patch, patchOf } from "../../json/patch.js";
 import { patchText } from "../../json/patch-text.js";

@@ -1,8 +1,8 @@
-import { obstaclesIn } from "../../engine/mend.js";
 import { isSelected, type RepairOptions } from "../../engine/options.js";
+import { obstaclesIn } from "../../engine/run-repair.js";
 import { plural } from "../../text/words.js";
+import { describeLocation, locateFinding } from "../check/locate.js";
 import { flagsToFix, heading } from "../check/report.js";
-import { describeLocation, locateFinding } from "../check/sightings.js";
 import { type Colours, printable } from "../terminal.js";
 import type { MendedInput } from "./mend-input.js";
 

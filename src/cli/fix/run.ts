@@ -1,8 +1,8 @@
 import writeFileAtomic from "write-file-atomic";
 import { toFinding } from "../../engine/check.js";
-import { obstaclesIn } from "../../engine/mend.js";
 import { validateOptions } from "../../engine/options.js";
 import { toChange } from "../../engine/repair.js";
+import { obstaclesIn } from "../../engine/run-repair.js";
 import { UsageError } from "../errors.js";
 import { type InputFlags, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";

@@ -1,5 +1,5 @@
+import type { Part } from "../../api/context.js";
 import { asObject, asString, isObject, type JsonObject, type Path } from "../../json/value.js";
-import type { Part } from "../../request/context.js";
 import { UsageError } from "../errors.js";
 import { asApiTools } from "../mcp/tools.js";
 import type { ParsedJson } from "./read-json.js";

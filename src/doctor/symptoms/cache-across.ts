@@ -1,14 +1,14 @@
 import QuickLRU from "quick-lru";
-import { type PrefixPart, prefixPartsOf } from "../../cache/prefix.js";
 import { runningTokens } from "../../cache/tokens.js";
 import { asArray, asObject, asText, isEqual, type JsonObject } from "../../json/value.js";
+import { fingerprint } from "../../prefix/fingerprint.js";
+import { type PrefixPart, prefixPartsOf } from "../../prefix/parts.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
 import { formatCount } from "../../text/words.js";
 import { BOUNDS } from "../bounds.js";
 import { sharedEnds } from "../excerpt.js";
 import type { Observation } from "../findings.js";
-import { fingerprint } from "../fingerprint.js";
-import { textOf } from "../outline.js";
+import { textOf } from "../message-parts.js";
 import type { Previous, Trace, Visit } from "../visit.js";
 import { cachedBy, changeIn, expiry, minimumOf, outlastsAnyEntry, readAgainst, withLoss } from "./cache-loss.js";
 import { KINDS } from "./kinds.js";

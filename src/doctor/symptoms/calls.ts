@@ -5,7 +5,7 @@ import { quote } from "../../rules/describe.js";
 import { type InputProblem, validateInput } from "../../schema/validate.js";
 import { excerptOf } from "../excerpt.js";
 import type { Kind, Observation } from "../findings.js";
-import { blocksOf } from "../outline.js";
+import { blocksOf } from "../message-parts.js";
 import type { ToolTally } from "../tool-tally.js";
 import type { Visit } from "../visit.js";
 import { KINDS } from "./kinds.js";

@@ -1,5 +1,5 @@
 import { asArray, firstDifference, formatPath, valueAt } from "../../json/value.js";
-import { normalize } from "../../request/essence.js";
+import { normalize } from "../../prefix/normalize.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { splitResults } from "../../rules/pairing/split-results.js";
 import { instructionsInResult } from "../../rules/results/instructions.js";
@@ -11,7 +11,7 @@ import { forcedSkipsThinking } from "../../rules/tool-choice/forced-skips-thinki
 import { noWayToDecline } from "../../rules/tool-choice/no-way-to-decline.js";
 import { diffOf } from "../excerpt.js";
 import type { Observation } from "../findings.js";
-import { blocksOf, echoOf } from "../outline.js";
+import { blocksOf, echoOf } from "../message-parts.js";
 import type { Diff } from "../report.js";
 import type { Visit } from "../visit.js";
 import { kindOf } from "./by-rule.js";

@@ -1,6 +1,6 @@
 import { copyOf, remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { addBreakpoint, breakpointOn, canHaveBreakpoint } from "../../request/cache-markers.js";
+import { addBreakpoint, breakpointOn, canHaveBreakpoint } from "../../request/breakpoints.js";
 import { quote } from "../describe.js";
 import { cached, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,5 +1,5 @@
 import { move, remove } from "../../json/edit.js";
-import { hasBreakpoint } from "../../request/cache-markers.js";
+import { hasBreakpoint } from "../../request/breakpoints.js";
 import type { Located } from "../../request/messages.js";
 import { describeTool, quote } from "../describe.js";
 import {

@@ -1,7 +1,7 @@
 import { MAX_BREAKPOINTS } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { breakpointOn, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
+import { breakpointOn, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import { cached, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 

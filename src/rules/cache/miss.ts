@@ -1,10 +1,10 @@
 import { maskCredentials } from "../../api/credentials.js";
-import type { Cause } from "../../cache/change.js";
 import { type CacheMiss, findCacheMiss } from "../../cache/miss.js";
 import { asObject, isEqual } from "../../json/value.js";
-import { describeDifference } from "../../request/essence.js";
+import type { Cause } from "../../prefix/change.js";
+import { describeDifference } from "../../prefix/normalize.js";
+import { previousRequest } from "../../prefix/previous.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { previousRequest } from "../../request/previous.js";
 import { quote } from "../describe.js";
 import type { Problem } from "../rule.js";
 

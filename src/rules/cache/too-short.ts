@@ -1,7 +1,7 @@
 import { promptTokensOf } from "../../api/caching.js";
 import { isLongEnough } from "../../cache/tokens.js";
 import type { JsonObject } from "../../json/value.js";
-import { previousRequest } from "../../request/previous.js";
+import { previousRequest } from "../../prefix/previous.js";
 import { baseRequest } from "../example-parts.js";
 import type { Example, Rule } from "../rule.js";
 import { markedQuestion } from "./example-pair.js";

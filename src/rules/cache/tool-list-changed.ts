@@ -1,4 +1,4 @@
-import { toolNameOf } from "../../request/essence.js";
+import { toolNameOf } from "../../prefix/normalize.js";
 import { quote } from "../describe.js";
 import { toolSearch, weather } from "../example-parts.js";
 import type { Rule } from "../rule.js";

@@ -1,6 +1,6 @@
 import { copyOf, set } from "../../json/edit.js";
 import { asArray } from "../../json/value.js";
-import { hasBreakpoint } from "../../request/cache-markers.js";
+import { hasBreakpoint } from "../../request/breakpoints.js";
 import { quote } from "../describe.js";
 import { weather } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

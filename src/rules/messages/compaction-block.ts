@@ -1,6 +1,6 @@
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
 import { asString, isSet, type JsonObject } from "../../json/value.js";
-import { removeBlocks } from "../../request/content-edits.js";
 import { isBefore } from "../../request/messages.js";
 import { assistant, question, user } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";

@@ -1,9 +1,9 @@
 import { isBlank, isThinking, textBlock } from "../../api/blocks.js";
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { remove, set } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
-import { removeBlocks } from "../../request/content-edits.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, isBefore, type Located, type Message, type Turn } from "../../request/messages.js";
 import { quote } from "../describe.js";

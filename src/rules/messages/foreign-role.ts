@@ -1,4 +1,4 @@
-import { UNEXPECTED_ROLE } from "../../api/refusal.js";
+import { UNEXPECTED_ROLE } from "../../api/rejection.js";
 import { set } from "../../json/edit.js";
 import { asString } from "../../json/value.js";
 import { quote } from "../describe.js";

@@ -1,6 +1,6 @@
 import { isThinking } from "../../api/blocks.js";
-import { NO_PREFILL } from "../../api/refusal.js";
-import { insertMessagesAfter } from "../../request/content-edits.js";
+import { NO_PREFILL } from "../../api/rejection.js";
+import { insertMessagesAfter } from "../../fixes/content-edits.js";
 import { lastMessageOf } from "../../request/messages.js";
 import { assistant, question, search, user, webSearch } from "../example-parts.js";
 import { type Rule, severityForModel, unsafe } from "../rule.js";

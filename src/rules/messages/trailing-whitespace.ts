@@ -1,7 +1,7 @@
 import { isBlank, isServerCall } from "../../api/blocks.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
 import { asString, type JsonObject } from "../../json/value.js";
-import { removeBlocks } from "../../request/content-edits.js";
 import { textPathOf } from "../../request/messages.js";
 import { assistant, question } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

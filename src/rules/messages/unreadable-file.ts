@@ -1,5 +1,5 @@
 import { textBlock } from "../../api/blocks.js";
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
 import { set } from "../../json/edit.js";
 import { isSet, type JsonObject } from "../../json/value.js";
 import { type AttachedFile, filesOf } from "../../request/files.js";

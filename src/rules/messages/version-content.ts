@@ -1,8 +1,8 @@
+import { usesVersion2026 } from "../../api/context.js";
 import { VERSION_2026 } from "../../api/limits.js";
+import { copyOfBlock, removeBlocks } from "../../fixes/content-edits.js";
 import { insert, remove } from "../../json/edit.js";
 import { asArray } from "../../json/value.js";
-import { copyOfBlock, removeBlocks } from "../../request/content-edits.js";
-import { usesVersion2026 } from "../../request/context.js";
 import { assistant, question, text, user } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";
 

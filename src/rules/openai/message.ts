@@ -1,9 +1,9 @@
-import { UNEXPECTED_ROLE } from "../../api/refusal.js";
+import { UNEXPECTED_ROLE } from "../../api/rejection.js";
+import { appendBlocks, copyOfBlock } from "../../fixes/content-edits.js";
+import { outputFieldsOf } from "../../fixes/tool-output.js";
 import { copyOf, remove, set } from "../../json/edit.js";
 import { asArray, isObject, isSet, type JsonObject } from "../../json/value.js";
-import { appendBlocks, copyOfBlock } from "../../request/content-edits.js";
 import { type Located, type Message, objectsIn } from "../../request/messages.js";
-import { outputFieldsOf } from "../../request/tool-output.js";
 import { quote } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";

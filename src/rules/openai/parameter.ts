@@ -1,9 +1,9 @@
 import { EFFORTS } from "../../api/models.js";
-import { EXTRA_INPUT } from "../../api/refusal.js";
+import { EXTRA_INPUT } from "../../api/rejection.js";
+import { appendInstruction } from "../../fixes/instruction.js";
 import { copyOf, remove, rename } from "../../json/edit.js";
 import { asObject, isEqual, isObject, valueAt } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { appendInstruction } from "../../request/instruction.js";
 import { quote } from "../describe.js";
 import { weather } from "../example-parts.js";
 import { moveSetting } from "../move-setting.js";

@@ -1,8 +1,8 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
 import { isThinking } from "../../api/blocks.js";
-import { NO_PREFILL, NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
+import { NO_PREFILL, NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
+import { copyOfBlock, insertBefore, removeBlocks } from "../../fixes/content-edits.js";
 import { insert } from "../../json/edit.js";
-import { copyOfBlock, insertBefore, removeBlocks } from "../../request/content-edits.js";
 import { type Block, isBefore, type Message } from "../../request/messages.js";
 import type { ToolCall } from "../../request/rounds.js";
 import { describeCall, quote } from "../describe.js";

@@ -1,8 +1,8 @@
-import { IDS_NOT_UNIQUE } from "../../api/refusal.js";
-import { removeBlocks } from "../../request/content-edits.js";
-import { changeCallId, newCallIds } from "../../request/renaming.js";
+import { IDS_NOT_UNIQUE } from "../../api/rejection.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
+import { changeCallId, newCallIds } from "../../fixes/renaming.js";
+import { isRepeatOf } from "../../fixes/tool-output.js";
 import type { ToolCall } from "../../request/rounds.js";
-import { isRepeatOf } from "../../request/tool-output.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,9 +1,9 @@
 import { isFailure, textBlock } from "../../api/blocks.js";
 import { WAIT_TOOL } from "../../api/tools.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
+import { contentOf, isRepeatOf } from "../../fixes/tool-output.js";
 import { remove, set } from "../../json/edit.js";
-import { removeBlocks } from "../../request/content-edits.js";
 import type { Block } from "../../request/messages.js";
-import { contentOf, isRepeatOf } from "../../request/tool-output.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, result, text, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";

@@ -1,6 +1,6 @@
 import { CALL_ID, SERVER_CALL_ID } from "../../api/blocks.js";
+import { changeCallId, newCallIds } from "../../fixes/renaming.js";
 import type { JsonObject } from "../../json/value.js";
-import { changeCallId, newCallIds } from "../../request/renaming.js";
 import type { ToolCall } from "../../request/rounds.js";
 import { describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";

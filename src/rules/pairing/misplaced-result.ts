@@ -1,6 +1,6 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
-import { NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
-import { copyOfBlock, insertBefore, removeBlocks } from "../../request/content-edits.js";
+import { NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
+import { copyOfBlock, insertBefore, removeBlocks } from "../../fixes/content-edits.js";
 import { isBefore } from "../../request/messages.js";
 import { describeCall, quote } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";

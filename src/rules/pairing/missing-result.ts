@@ -1,11 +1,11 @@
 import { SERVER_CALL_PREFIX } from "../../api/blocks.js";
-import { NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
+import { NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
+import { appendBlocks, insertBefore, insertMessagesAfter } from "../../fixes/content-edits.js";
+import { NO_RESULT_RECORDED } from "../../fixes/tool-output.js";
 import type { Edit } from "../../json/edit.js";
 import { asString, groupBy, type JsonObject } from "../../json/value.js";
-import { appendBlocks, insertBefore, insertMessagesAfter } from "../../request/content-edits.js";
 import { lastMessageOf, type Message, type Turn } from "../../request/messages.js";
 import type { Round, ToolCall } from "../../request/rounds.js";
-import { NO_RESULT_RECORDED } from "../../request/tool-output.js";
 import { capitalise, describeCall } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user, writtenResult } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

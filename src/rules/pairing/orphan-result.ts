@@ -1,5 +1,5 @@
-import { replaceBlock } from "../../request/content-edits.js";
-import { labelledOutput } from "../../request/tool-output.js";
+import { replaceBlock } from "../../fixes/content-edits.js";
+import { labelledOutput } from "../../fixes/tool-output.js";
 import { quote } from "../describe.js";
 import { labelled, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,6 +1,6 @@
-import { IDS_NOT_UNIQUE } from "../../api/refusal.js";
+import { IDS_NOT_UNIQUE } from "../../api/rejection.js";
+import { changeCallId, newCallIds } from "../../fixes/renaming.js";
 import type { JsonObject } from "../../json/value.js";
-import { changeCallId, newCallIds } from "../../request/renaming.js";
 import type { ToolCall } from "../../request/rounds.js";
 import { capitalise, describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";

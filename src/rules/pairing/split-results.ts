@@ -1,6 +1,6 @@
-import { NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
+import { NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
+import { copyOfBlock, insertAfter, removeBlocks } from "../../fixes/content-edits.js";
 import { gather } from "../../json/value.js";
-import { copyOfBlock, insertAfter, removeBlocks } from "../../request/content-edits.js";
 import { isBefore } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";

@@ -1,9 +1,9 @@
+import { copyOfBlock, replaceBlock } from "../../fixes/content-edits.js";
+import { labelledOutput } from "../../fixes/tool-output.js";
 import { insert, remove } from "../../json/edit.js";
 import { groupBy } from "../../json/value.js";
-import { copyOfBlock, replaceBlock } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Message } from "../../request/messages.js";
-import { labelledOutput } from "../../request/tool-output.js";
 import { quote } from "../describe.js";
 import { answeredBy, assistant, call, question, result, search, searchResult, text, user } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";

@@ -1,5 +1,5 @@
+import { hasBeta } from "../../api/context.js";
 import { set } from "../../json/edit.js";
-import { hasBeta } from "../../request/context.js";
 import { type Rule, safe } from "../rule.js";
 
 export const maxTokens: Rule = {

@@ -1,5 +1,5 @@
 import { SAMPLING_PARAMETERS } from "../../api/limits.js";
-import { EXTRA_INPUT } from "../../api/refusal.js";
+import { EXTRA_INPUT } from "../../api/rejection.js";
 import { remove } from "../../json/edit.js";
 import { quote } from "../describe.js";
 import { type Rule, safe } from "../rule.js";

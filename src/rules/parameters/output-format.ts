@@ -1,5 +1,5 @@
+import { hasBeta } from "../../api/context.js";
 import { isSet } from "../../json/value.js";
-import { hasBeta } from "../../request/context.js";
 import { moveSetting } from "../move-setting.js";
 import type { Rule } from "../rule.js";
 

@@ -1,8 +1,8 @@
+import { appendBlocks } from "../../fixes/content-edits.js";
+import { labelledOutput, mayDifferInText } from "../../fixes/tool-output.js";
 import { remove } from "../../json/edit.js";
 import { groupBy, type JsonObject } from "../../json/value.js";
-import { appendBlocks } from "../../request/content-edits.js";
 import type { Block, Located } from "../../request/messages.js";
-import { labelledOutput, mayDifferInText } from "../../request/tool-output.js";
 import { quote } from "../describe.js";
 import { answeredBy, labelled, result, text } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";

@@ -1,7 +1,7 @@
+import { usesVersion2026 } from "../../api/context.js";
 import { SAMPLING_DEFAULTS, SAMPLING_PARAMETERS, SAMPLING_UNSET, VERSION_2026 } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
-import { usesVersion2026 } from "../../request/context.js";
 import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
 
 export const samplingUnsupported: Rule = {

@@ -1,6 +1,6 @@
+import { toolSchemas } from "../../fixes/strict.js";
 import { remove } from "../../json/edit.js";
 import { asArray, asText, isObject, valueAt } from "../../json/value.js";
-import { toolSchemas } from "../../request/strict.js";
 import { type InputProblem, validateInput } from "../../schema/validate.js";
 import type { Rule } from "../rule.js";
 import { describeOwnerOf, object, withSchema } from "./parts.js";

@@ -1,7 +1,7 @@
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
+import { formatSchemas, type OwnedSchema, toolSchemas } from "../../fixes/strict.js";
 import { isObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { formatSchemas, type OwnedSchema, toolSchemas } from "../../request/strict.js";
 import { type DraftFault, draftFaults, upgraded } from "../../schema/draft.js";
 import { editsBetween } from "../../schema/edits.js";
 import { parseRegex } from "../../schema/regex.js";

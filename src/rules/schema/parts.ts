@@ -1,5 +1,5 @@
+import type { OwnedSchema } from "../../fixes/strict.js";
 import { hasRoundedNumber, type JsonObject, type Path } from "../../json/value.js";
-import type { OwnedSchema } from "../../request/strict.js";
 import { editsBetween } from "../../schema/edits.js";
 import { literalsOf } from "../../schema/keywords.js";
 import { nameOf, walk } from "../../schema/walk.js";

@@ -1,7 +1,7 @@
 import { MAX_PROPERTY_KEY_LENGTH, PROPERTY_KEY } from "../../api/strict.js";
+import { renameKeys } from "../../fixes/renaming.js";
+import { toolSchemas } from "../../fixes/strict.js";
 import { asObject, type JsonObject, type Path } from "../../json/value.js";
-import { renameKeys } from "../../request/renaming.js";
-import { toolSchemas } from "../../request/strict.js";
 import { walk } from "../../schema/walk.js";
 import { quote } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";

@@ -1,6 +1,6 @@
+import { strictSchemas, toolSchemas } from "../../fixes/strict.js";
 import { set } from "../../json/edit.js";
 import { asObject, asText } from "../../json/value.js";
-import { strictSchemas, toolSchemas } from "../../request/strict.js";
 import { survey } from "../../schema/survey.js";
 import { codeExecution, tool } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";

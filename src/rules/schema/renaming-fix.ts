@@ -1,4 +1,4 @@
-import type { Renamed } from "../../request/renaming.js";
+import type { Renamed } from "../../fixes/renaming.js";
 import type { Fix } from "../rule.js";
 
 /** A fix after which the model uses names that the caller does not know. */

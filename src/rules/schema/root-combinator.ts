@@ -1,4 +1,4 @@
-import { toolSchemas } from "../../request/strict.js";
+import { toolSchemas } from "../../fixes/strict.js";
 import { upgraded } from "../../schema/draft.js";
 import { flattenRoot } from "../../schema/flatten-root.js";
 import { COMBINATORS } from "../../schema/walk.js";

@@ -1,6 +1,6 @@
+import { toolSchemas } from "../../fixes/strict.js";
 import { copyOf, set } from "../../json/edit.js";
 import { asObject, isObject, isSet, type JsonObject, type Path } from "../../json/value.js";
-import { toolSchemas } from "../../request/strict.js";
 import { isUntyped } from "../../schema/close.js";
 import { typeNamed, upgraded } from "../../schema/draft.js";
 import { editsBetween } from "../../schema/edits.js";

@@ -1,4 +1,4 @@
-import { NO_RESULT_AFTER_CALL } from "../../api/refusal.js";
+import { NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
 import { set } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";

@@ -1,13 +1,13 @@
 import { isProgrammatic, textBlock } from "../../api/blocks.js";
 import { BUILT_IN_NAMES, SERVER_TOOLS, TOOLSET_NAMES, unavailable } from "../../api/tools.js";
+import { copyOfBlock, insertAfter, insertBefore, insertBlocks, removeBlocks } from "../../fixes/content-edits.js";
+import { NO_RESULT_RECORDED } from "../../fixes/tool-output.js";
 import { type Edit, remove } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
-import { copyOfBlock, insertAfter, insertBefore, insertBlocks, removeBlocks } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, isBefore, type Turn } from "../../request/messages.js";
 import type { Round, ToolCall } from "../../request/rounds.js";
 import type { ServerCall } from "../../request/server-calls.js";
-import { NO_RESULT_RECORDED } from "../../request/tool-output.js";
 import type { IndexedTool } from "../../request/tools.js";
 import { type Fix, type Severity, safe, unsafe } from "../rule.js";
 

@@ -1,6 +1,6 @@
+import { hasBeta } from "../../api/context.js";
 import { insert, remove, set } from "../../json/edit.js";
 import { asString } from "../../json/value.js";
-import { hasBeta } from "../../request/context.js";
 import { objectsIn } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { weather } from "../example-parts.js";

@@ -1,11 +1,11 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
 import { isServerResult, SERVER_CALL_ID } from "../../api/blocks.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
+import { insertBefore, replaceBlock } from "../../fixes/content-edits.js";
+import { labelledOutput } from "../../fixes/tool-output.js";
 import type { JsonObject } from "../../json/value.js";
-import { insertBefore, replaceBlock } from "../../request/content-edits.js";
 import { isBefore } from "../../request/messages.js";
 import { idOf } from "../../request/rounds.js";
-import { labelledOutput } from "../../request/tool-output.js";
 import { quote } from "../describe.js";
 import { assistant, labels, question, search, searchResult, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,8 +1,8 @@
+import { removeBlocks, replaceBlock } from "../../fixes/content-edits.js";
+import { labelledOutput } from "../../fixes/tool-output.js";
 import { remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { removeBlocks, replaceBlock } from "../../request/content-edits.js";
 import { type Block, objectsIn } from "../../request/messages.js";
-import { labelledOutput } from "../../request/tool-output.js";
 import { quote } from "../describe.js";
 import { assistant, labelled, question, search, searchResult, user } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";

@@ -1,4 +1,4 @@
-import { EXTRA_INPUT } from "../../api/refusal.js";
+import { EXTRA_INPUT } from "../../api/rejection.js";
 import { remove } from "../../json/edit.js";
 import { describePlace } from "../describe.js";
 import { assistant, call, question, result, text, user } from "../example-parts.js";

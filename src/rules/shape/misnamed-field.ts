@@ -1,4 +1,4 @@
-import { EXTRA_INPUT, FIELD_REQUIRED } from "../../api/refusal.js";
+import { EXTRA_INPUT, FIELD_REQUIRED } from "../../api/rejection.js";
 import { remove, rename } from "../../json/edit.js";
 import { formatPath } from "../../json/value.js";
 import { describePlace, quote } from "../describe.js";

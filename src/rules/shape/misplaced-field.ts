@@ -1,7 +1,7 @@
-import { EXTRA_INPUT } from "../../api/refusal.js";
+import { EXTRA_INPUT } from "../../api/rejection.js";
 import { copyOf, remove } from "../../json/edit.js";
 import { formatPath, isSet, type Path, valueAt } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import type { Message } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { cached, question, text, user, weather } from "../example-parts.js";

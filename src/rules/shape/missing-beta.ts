@@ -1,6 +1,6 @@
-import { EXTRA_INPUT } from "../../api/refusal.js";
+import { hasBeta } from "../../api/context.js";
+import { EXTRA_INPUT } from "../../api/rejection.js";
 import { isSet, type Path, valueAt } from "../../json/value.js";
-import { hasBeta } from "../../request/context.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { describePlace } from "../describe.js";
 import type { Rule } from "../rule.js";

@@ -1,5 +1,5 @@
 import { textBlock } from "../../api/blocks.js";
-import { FIELD_REQUIRED } from "../../api/refusal.js";
+import { FIELD_REQUIRED } from "../../api/rejection.js";
 import { copyOf, jsonStringOf, remove, set } from "../../json/edit.js";
 import { asObject, isObject, isSet, type JsonObject, type Path } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";

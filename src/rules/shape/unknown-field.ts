@@ -1,8 +1,8 @@
-import { EXTRA_INPUT, type Rejection } from "../../api/refusal.js";
+import { EXTRA_INPUT, type Rejection } from "../../api/rejection.js";
 import { HEADER_PARAMETERS } from "../../api/request-shape.js";
+import { outputFieldsOf } from "../../fixes/tool-output.js";
 import { remove } from "../../json/edit.js";
 import { isSet, type Path } from "../../json/value.js";
-import { outputFieldsOf } from "../../request/tool-output.js";
 import { describePlace } from "../describe.js";
 import { text, tool, user } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";

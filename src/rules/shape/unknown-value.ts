@@ -1,5 +1,5 @@
 import { textBlock } from "../../api/blocks.js";
-import { UNKNOWN_TAG } from "../../api/refusal.js";
+import { UNKNOWN_TAG } from "../../api/rejection.js";
 import { jsonStringOf, set } from "../../json/edit.js";
 import { formatPath, type Path } from "../../json/value.js";
 import { describePlace, quote } from "../describe.js";

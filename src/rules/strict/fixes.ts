@@ -1,9 +1,9 @@
 import { textBlock } from "../../api/blocks.js";
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
+import { describeBlocker, type OwnedSchema, type StrictSchema, strictSchemas } from "../../fixes/strict.js";
 import { copyOf, insert, jsonStringOf, remove, set } from "../../json/edit.js";
 import { asArray, asObject, groupBy, type Path } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { describeBlocker, type OwnedSchema, type StrictSchema, strictSchemas } from "../../request/strict.js";
 import { editsBetween } from "../../schema/edits.js";
 import { lower } from "../../schema/lower.js";
 import type { Certainty } from "../../schema/pattern-faults.js";

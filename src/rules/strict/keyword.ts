@@ -1,4 +1,4 @@
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
 import { REFUSED_BESIDE_UNION, STRICT_FORMATS } from "../../api/strict.js";
 import { asArray, asObject, asText, groupBy, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";

@@ -1,6 +1,6 @@
 import { STRICT_LIMITS, TOO_COMPLEX } from "../../api/strict.js";
+import { Allowance, LIMITED, strictSchemas } from "../../fixes/strict.js";
 import type { JsonObject } from "../../json/value.js";
-import { Allowance, LIMITED, strictSchemas } from "../../request/strict.js";
 import { measure } from "../../schema/measure.js";
 import { tool } from "../example-parts.js";
 import type { Rule } from "../rule.js";

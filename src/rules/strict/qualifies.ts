@@ -1,8 +1,8 @@
+import { planStrict, type StrictPlan } from "../../fixes/strict.js";
 import { asObject } from "../../json/value.js";
-import { planStrict, type StrictPlan } from "../../request/strict.js";
 import { listSome } from "../../text/words.js";
 import { capitalise, describeTool, quote } from "../describe.js";
-import { memoize } from "../remembered.js";
+import { memoize } from "../memoize.js";
 import type { Fix, Problem, Rule } from "../rule.js";
 import { closed, object, string, withSchema, withStrict } from "../schema/parts.js";
 import { describeMoves } from "./fixes.js";

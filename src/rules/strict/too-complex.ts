@@ -1,5 +1,5 @@
 import { TOO_COMPLEX, TOO_COMPLEX_FROM } from "../../api/strict.js";
-import { strictSchemas } from "../../request/strict.js";
+import { strictSchemas } from "../../fixes/strict.js";
 import { type Measure, measure } from "../../schema/measure.js";
 import type { Rule } from "../rule.js";
 import { describeSchemaAt, optionals, withSchema } from "../schema/parts.js";

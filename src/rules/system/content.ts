@@ -1,8 +1,8 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
+import { copyOfBlock, removeBlocks } from "../../fixes/content-edits.js";
 import { insert, remove } from "../../json/edit.js";
 import { isSet, type JsonObject } from "../../json/value.js";
-import { breakpointOn } from "../../request/cache-markers.js";
-import { copyOfBlock, removeBlocks } from "../../request/content-edits.js";
+import { breakpointOn } from "../../request/breakpoints.js";
 import { quote } from "../describe.js";
 import { cached, image, question, system, text, user } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";

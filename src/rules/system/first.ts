@@ -1,6 +1,6 @@
 import { textBlock } from "../../api/blocks.js";
+import { copyOfBlock, removeBlocks } from "../../fixes/content-edits.js";
 import { copyOf, type Edit, insert, set } from "../../json/edit.js";
-import { copyOfBlock, removeBlocks } from "../../request/content-edits.js";
 import { question, system, text } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";
 

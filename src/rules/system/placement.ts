@@ -1,6 +1,6 @@
 import { isServerResult } from "../../api/blocks.js";
+import { insertMessagesAfter } from "../../fixes/content-edits.js";
 import { copyOf, remove } from "../../json/edit.js";
-import { insertMessagesAfter } from "../../request/content-edits.js";
 import { lastMessageOf, type Message, type Turn } from "../../request/messages.js";
 import type { Round } from "../../request/rounds.js";
 import { assistant, call, question, result, system, user } from "../example-parts.js";

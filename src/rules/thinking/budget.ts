@@ -1,7 +1,7 @@
+import { hasBeta } from "../../api/context.js";
 import { MIN_THINKING_BUDGET } from "../../api/limits.js";
 import { remove, set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
-import { hasBeta } from "../../request/context.js";
 import { weather } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
 

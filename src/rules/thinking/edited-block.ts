@@ -1,8 +1,8 @@
 import { isBlank, isThinking, signatureOf } from "../../api/blocks.js";
-import { INVALID_SIGNATURE, THINKING_MODIFIED } from "../../api/refusal.js";
+import { INVALID_SIGNATURE, THINKING_MODIFIED } from "../../api/rejection.js";
+import { copyOfBlock } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
 import { asObject, isEqual, type JsonObject, valueAt } from "../../json/value.js";
-import { copyOfBlock } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Block } from "../../request/messages.js";
 import { assistant, baseRequest, call, question, result, text, thinking, user } from "../example-parts.js";

@@ -1,7 +1,7 @@
-import { THINKING_BOUND } from "../../api/refusal.js";
+import { THINKING_BOUND } from "../../api/rejection.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { valueAt } from "../../json/value.js";
-import { removeBlocks } from "../../request/content-edits.js";
-import { findPrefixEdit, previousWithResponse } from "../../request/prefix-edit.js";
+import { findPrefixEdit, previousWithResponse } from "../../prefix/thinking-edit.js";
 import { assistant, baseRequest, cached, question, text, thinking, tool, user, weather } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";
 

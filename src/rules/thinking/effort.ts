@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort } from "../../api/models.js";
-import type { Rejection } from "../../api/refusal.js";
+import type { Rejection } from "../../api/rejection.js";
 import { remove, set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";

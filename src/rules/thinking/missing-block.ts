@@ -1,6 +1,6 @@
 import { isThinking } from "../../api/blocks.js";
+import { copyOfBlock, insertBefore, removeBlocks } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
-import { copyOfBlock, insertBefore, removeBlocks } from "../../request/content-edits.js";
 import type { Round } from "../../request/rounds.js";
 import { answeredBy, assistant, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,7 +1,7 @@
 import { isThinking } from "../../api/blocks.js";
-import { INVALID_SIGNATURE, type Rejection, THINKING_BOUND, THINKING_MODIFIED } from "../../api/refusal.js";
+import { INVALID_SIGNATURE, type Rejection, THINKING_BOUND, THINKING_MODIFIED } from "../../api/rejection.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import type { JsonObject } from "../../json/value.js";
-import { removeBlocks } from "../../request/content-edits.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Block } from "../../request/messages.js";
 import { assistant, question, text, thinking, user } from "../example-parts.js";

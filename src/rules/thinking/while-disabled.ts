@@ -1,5 +1,5 @@
 import { isThinking } from "../../api/blocks.js";
-import { removeBlocks } from "../../request/content-edits.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { assistant, question, text, thinking, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 

@@ -1,7 +1,7 @@
+import { appendInstruction, callInstruction } from "../../fixes/instruction.js";
 import { type Edit, remove, set } from "../../json/edit.js";
 import { asString } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { appendInstruction, callInstruction } from "../../request/instruction.js";
 import { quote } from "../describe.js";
 import { type Fix, unsafe } from "../rule.js";
 

@@ -1,5 +1,5 @@
+import { callInstruction } from "../../fixes/instruction.js";
 import type { JsonObject } from "../../json/value.js";
-import { callInstruction } from "../../request/instruction.js";
 import { capitalise, describeTool } from "../describe.js";
 import { codeExecution, question, system, tool } from "../example-parts.js";
 import type { Rule } from "../rule.js";

@@ -1,7 +1,7 @@
+import { freeName } from "../../fixes/renaming.js";
 import { remove, set } from "../../json/edit.js";
 import { formatPath, groupBy } from "../../json/value.js";
 import { isSameBlock } from "../../request/messages.js";
-import { freeName } from "../../request/renaming.js";
 import { capitalise, describeTool } from "../describe.js";
 import { tool, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe, unsafe } from "../rule.js";

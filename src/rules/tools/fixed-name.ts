@@ -1,6 +1,6 @@
 import { BUILT_IN_NAMES } from "../../api/tools.js";
+import { renameTools } from "../../fixes/renaming.js";
 import { set } from "../../json/edit.js";
-import { renameTools } from "../../request/renaming.js";
 import { capitalise, describeTool, quote } from "../describe.js";
 import { tool, webSearch } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";

@@ -1,6 +1,6 @@
 import { MAX_TOOL_NAME_LENGTH, TOOL_NAME } from "../../api/tools.js";
+import { freeName, renameTools } from "../../fixes/renaming.js";
 import type { JsonObject } from "../../json/value.js";
-import { freeName, renameTools } from "../../request/renaming.js";
 import { describeTool } from "../describe.js";
 import { assistant, call, question, result, tool, user } from "../example-parts.js";
 import type { Rule } from "../rule.js";

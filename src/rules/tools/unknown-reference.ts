@@ -1,7 +1,7 @@
 import { textBlock } from "../../api/blocks.js";
+import { removeBlocks } from "../../fixes/content-edits.js";
 import { remove, set } from "../../json/edit.js";
 import { asArray, groupBy, type JsonObject } from "../../json/value.js";
-import { removeBlocks } from "../../request/content-edits.js";
 import type { Block } from "../../request/messages.js";
 import type { Reference } from "../../request/tools.js";
 import { quote } from "../describe.js";

@@ -5,9 +5,9 @@ import { addUsage } from "../../api/usage.js";
 import { asArray, asObject, isSet, type JsonObject } from "../../json/value.js";
 import { fitsChoice } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import type { Plan } from "../plan.js";
-import { hold } from "../reply.js";
-import { send } from "../send.js";
+import type { Plan } from "../request/plan.js";
+import { send } from "../request/send.js";
+import { hold } from "../response/reply.js";
 import { selection } from "./selection.js";
 import { judge, type Missed } from "./verdict.js";
 

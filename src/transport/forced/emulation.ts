@@ -1,17 +1,17 @@
+import { appendInstruction, callInstruction } from "../../fixes/instruction.js";
+import type { JsonDocument } from "../../json/document.js";
 import { copyOf, type Edit, remove } from "../../json/edit.js";
 import { asArray, asObject, asString, type JsonObject } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/cache-markers.js";
+import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import { isForced } from "../../request/choice.js";
 import { IndexedRequest, type IndexOptions } from "../../request/indexed-request.js";
-import { appendInstruction, callInstruction } from "../../request/instruction.js";
 import type { Rule } from "../../rules/rule.js";
 import { leaveToModel } from "../../rules/tool-choice/ask-instead.js";
 import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
 import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
 import { withoutTools } from "../../rules/tool-choice/without-tools.js";
-import type { JsonDocument } from "../document.js";
-import type { RepairState } from "../draft.js";
 import type { UnsupportedFeature } from "../events.js";
+import type { RepairState } from "../request/repair-state.js";
 import { harmlessStrictEdits } from "./strict.js";
 
 /** A forced call, put to a model that takes none. */

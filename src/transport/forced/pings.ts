@@ -1,8 +1,8 @@
 import { errorBody } from "../../api/errors.js";
 import { encodeEvent, isEventStream, PING, type StreamEvent } from "../../api/stream-sse.js";
 import { asObject, parseEmbedded } from "../../json/value.js";
-import type { RequestContext } from "../plan.js";
-import { bodyUntil, errorTextOf, readWhole, streamOf, withBody } from "../responses.js";
+import type { RequestContext } from "../request/plan.js";
+import { bodyUntil, errorTextOf, readWhole, streamOf, withBody } from "../response/responses.js";
 
 /** Past this much silence upstream the pings stop, so that the client's own idle timeout can end a dead call. */
 export const MAX_SILENCE_MS = 5 * 60 * 1000;

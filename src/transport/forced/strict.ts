@@ -1,7 +1,7 @@
+import { planStrict } from "../../fixes/strict.js";
 import type { Edit } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
-import { planStrict } from "../../request/strict.js";
 
 /** `strict` changes `tools` for one request, so it is added only where nothing depends on them staying the same. */
 export function harmlessStrictEdits(request: IndexedRequest, forced: string | undefined): Edit[] {

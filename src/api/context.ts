@@ -1,0 +1,53 @@
+import { asArray, asString, asText, type JsonObject } from "../json/value.js";
+import { VERSION_2026 } from "./limits.js";
+import type { ENDPOINTS, PLATFORMS } from "./platforms.js";
+
+/** What the API knows of a request beside its body. Whatever is left out is unknown, not absent. */
+export interface Context {
+  /** Taken to be `messages` unless given. */
+  endpoint?: (typeof ENDPOINTS)[number];
+  platform?: (typeof PLATFORMS)[number];
+  /** The model, where it is in the URL. It wins over the one in the body. */
+  model?: string;
+  /** The `anthropic-version` header. */
+  version?: string;
+  /** Every value of the `anthropic-beta` header. */
+  betas?: readonly string[];
+  /** The exchange before this one, as it was sent and received. */
+  previous?: { request: unknown; response?: unknown };
+  /** Whether the request is an item of a message batch. */
+  batch?: boolean;
+}
+
+/** A part of a request that was given alone, so that the rest is unknown. */
+export type Part = "messages" | "tools";
+
+/** Adds what the body itself tells: the cloud platforms carry their headers in it. */
+export function completeContext(body: JsonObject, given: Context): Context {
+  const bodyVersion = asString(body.anthropic_version);
+  const model = given.model ?? asString(body.model);
+  const bodyBetas = asArray(body.anthropic_beta).filter((beta) => typeof beta === "string");
+  const betas = Array.isArray(given.betas) ? given.betas : undefined;
+  return {
+    ...given,
+    model,
+    platform: given.platform ?? platformOf(bodyVersion ?? "", model ?? ""),
+    version: given.version ?? bodyVersion,
+    betas: bodyBetas.length > 0 ? [...(betas ?? []), ...bodyBetas] : betas,
+  };
+}
+
+function platformOf(version: string, model: string): Context["platform"] {
+  if (version.startsWith("bedrock") || model.includes("anthropic.claude")) return "bedrock";
+  return version.startsWith("vertex") || model.includes("@") ? "vertex" : undefined;
+}
+
+export function usesVersion2026({ version = "" }: Context): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(version) && version >= VERSION_2026;
+}
+
+/** Whether a beta is on, in this or another dated version. `undefined` where the betas are unknown. */
+export function hasBeta({ betas }: Context, dated: string): boolean | undefined {
+  const name = dated.replace(/\d{4}-\d\d-\d\d$/, "");
+  return betas?.some((beta) => asText(beta).includes(name));
+}

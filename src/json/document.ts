@@ -1,0 +1,32 @@
+import type { Edit } from "./edit.js";
+import { type Patch, patchOf } from "./patch.js";
+import { patchText } from "./patch-text.js";
+import { patchValue } from "./patch-value.js";
+import type { JsonObject } from "./value.js";
+
+/** JSON as a value to read and as text to send. Edits go to both, so the text keeps its digits and its key order. */
+export class JsonDocument<Value extends JsonObject = JsonObject> {
+  #text: string | (() => string);
+
+  /** Patching text is slow, and is put off until the text is wanted. */
+  constructor(
+    readonly value: Value,
+    text: string | (() => string),
+  ) {
+    this.#text = text;
+  }
+
+  get text(): string {
+    if (typeof this.#text !== "string") this.#text = this.#text();
+    return this.#text;
+  }
+
+  patched(patch: Patch): JsonDocument<Value> {
+    return new JsonDocument(patchValue(this.value, patch) as Value, () => patchText(this.text, patch));
+  }
+
+  /** The same document, where there are no edits. */
+  edited(edits: readonly Edit[]): JsonDocument<Value> {
+    return edits.length === 0 ? this : this.patched(patchOf(edits));
+  }
+}

@@ -1,0 +1,96 @@
+import { canonicalModelId } from "../api/find-model.js";
+import { asObject, asString, type JsonObject, type Path } from "../json/value.js";
+import type { IndexedRequest } from "../request/indexed-request.js";
+import type { Located } from "../request/messages.js";
+import type { IndexedTool } from "../request/tools.js";
+import { normalize } from "./normalize.js";
+
+/** The parts of a prompt, in order. A change loses its own level and all later ones. */
+export const LEVELS = ["tools", "system", "messages"] as const;
+export type Level = (typeof LEVELS)[number];
+
+export type SettingName =
+  "model" | "speed" | "web tools" | "citations" | "output format" | "tool choice" | "thinking" | "effort" | "images";
+
+/** Something outside the prompt's text that the cache depends on. */
+export interface Setting {
+  name: SettingName;
+  /** The first level that a change is sure to lose. */
+  loses?: Level;
+  /** The first level that it may lose, where that depends on the model or the sources disagree. */
+  mayLose?: Level;
+  /** Where it is set, and its value with the defaults filled in. */
+  read(request: IndexedRequest): { path: Path; value: unknown };
+  /** Whether leaving it out may come to the same as this value, on a model whose default we do not know. */
+  mayBeDefault?(value: unknown): boolean;
+}
+
+/** These are described in the system prompt, not among the tools. */
+export const isWebTool = ({ type }: IndexedTool): boolean => /^web_(search|fetch)_/.test(type);
+
+export const SETTINGS: readonly Setting[] = [
+  {
+    name: "model",
+    loses: "tools",
+    read: ({ context }) => ({ path: ["model"], value: context.model && canonicalModelId(context.model) }),
+    mayBeDefault: () => true,
+  },
+  { name: "speed", loses: "system", read: ({ body }) => ({ path: ["speed"], value: body.speed ?? "standard" }) },
+  {
+    name: "web tools",
+    loses: "system",
+    read({ tools }) {
+      const loaded = tools.filter((tool) => isWebTool(tool) && !tool.deferred);
+      return { path: loaded[0]?.path ?? ["tools"], value: loaded.map(({ type }) => type).sort() };
+    },
+  },
+  {
+    name: "citations",
+    loses: "system",
+    read: (request) => presenceOf(request, ({ citations }) => asObject(citations).enabled === true),
+  },
+  {
+    name: "output format",
+    loses: "system",
+    mayLose: "tools",
+    read: ({ outputFormat }) => ({
+      path: outputFormat?.path ?? ["output_config", "format"],
+      value: outputFormat?.value.schema,
+    }),
+  },
+  {
+    name: "tool choice",
+    loses: "messages",
+    read: ({ toolChoice }) => ({ path: ["tool_choice"], value: normalize({ type: "auto", ...toolChoice }) }),
+  },
+  {
+    name: "thinking",
+    loses: "messages",
+    mayLose: "tools",
+    read({ body, thinkingMode, model: { thinksByDefault } }) {
+      const byDefault = thinksByDefault ? "adaptive" : "disabled";
+      const type = thinkingMode ?? (thinksByDefault === undefined ? undefined : byDefault);
+      const { budget_tokens } = asObject(body.thinking);
+      return { path: ["thinking"], value: type && normalize({ type, budget_tokens }) };
+    },
+    mayBeDefault: (value) => asObject(value).type !== "enabled",
+  },
+  {
+    name: "effort",
+    loses: "messages",
+    mayLose: "tools",
+    read: ({ body, model }) => ({
+      path: ["output_config", "effort"],
+      value: asString(asObject(body.output_config).effort) ?? model.defaultEffort,
+    }),
+    mayBeDefault: (value) => value === "medium" || value === "high",
+  },
+  // Documented to lose the messages wherever the image is. No recording shows that for one after the cached part.
+  { name: "images", mayLose: "messages", read: (request) => presenceOf(request, ({ type }) => type === "image") },
+];
+
+function presenceOf(request: IndexedRequest, test: (block: JsonObject) => boolean): { path: Path; value: boolean } {
+  const passes = ({ value }: Located): boolean => test(value);
+  const first = request.allBlocks.find(passes) ?? request.resultParts.find(passes);
+  return { path: first?.path ?? ["messages"], value: first !== undefined };
+}

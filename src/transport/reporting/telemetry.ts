@@ -1,0 +1,28 @@
+import { causeOf, type TransportEvent } from "../events.js";
+
+export interface Span {
+  addEvent(name: string, attributes: Record<string, string | number>): unknown;
+}
+
+interface Registry {
+  context?: { active(): { getValue(key: symbol): unknown } };
+}
+
+// Every 1.x copy of OpenTelemetry's API meets the others at these symbols. Importing it instead would break the
+// bundles of those who do not have it.
+const REGISTRY = Symbol.for("opentelemetry.js.api.1");
+const SPAN = Symbol.for("OpenTelemetry Context Key SPAN");
+
+export function activeSpan(): Span | undefined {
+  const registry = Reflect.get(globalThis, REGISTRY) as Registry | undefined;
+  return registry?.context?.active().getValue(SPAN) as Span | undefined;
+}
+
+/** The message stays out, since it can quote the conversation. */
+export function addSpanEvent(span: Span, event: TransportEvent): void {
+  span.addEvent(`toolmend.${event.type}`, {
+    "toolmend.cause": causeOf(event),
+    ...("path" in event && { "toolmend.path": event.path }),
+    ...("attempt" in event && { "toolmend.attempt": event.attempt }),
+  });
+}
