@@ -13,6 +13,8 @@ export interface Finding {
   hint: string;
   /** Present where `repair` can mend it. */
   fix?: Safety;
+  /** The facts in `message` as values, for programs. The keys depend on the rule. */
+  data?: Readonly<Record<string, unknown>>;
 }
 
 /** Finds what the API would refuse in a request, and what works badly. Any JSON value may be given. */
@@ -21,6 +23,14 @@ export function check(request: unknown, options: CheckOptions = {}): Finding[] {
   return findAll(request, options).map(toFinding);
 }
 
-export function toFinding({ rule, severity, path, message, hint, fix }: RuleFinding): Finding {
-  return { rule: rule.id, severity, path: formatPath(path), message, hint, ...(fix && { fix: fix.safety }) };
+export function toFinding({ rule, severity, path, message, hint, fix, data }: RuleFinding): Finding {
+  return {
+    rule: rule.id,
+    severity,
+    path: formatPath(path),
+    message,
+    hint,
+    ...(fix && { fix: fix.safety }),
+    ...(data && { data }),
+  };
 }

@@ -7,7 +7,7 @@ import { tooDeep } from "../rules/shape/too-deep.js";
 import { type EngineOptions, isSelected, selectorsOf } from "./options.js";
 
 /** A problem with everything settled that the options decide. */
-export interface RuleFinding extends Pick<Problem, "errorPhrase" | "values"> {
+export interface RuleFinding extends Pick<Problem, "data" | "errorPhrase" | "values"> {
   rule: Rule;
   severity: Severity;
   path: Path;
@@ -47,6 +47,7 @@ export function* runRules(body: unknown, options: EngineOptions): Generator<Rule
       fix: fixWithin(problem, options),
       errorPhrase: problem.errorPhrase,
       values: problem.values,
+      data: problem.data,
       confirmed: matching !== undefined && problem.blamed !== false,
     }));
   }

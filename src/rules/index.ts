@@ -48,7 +48,7 @@ import { mixedContent } from "./results/mixed-content.js";
 import { nonTextError } from "./results/non-text-error.js";
 import { toolsetName } from "./results/toolset-name.js";
 import { unsupportedResultContent } from "./results/unsupported-content.js";
-import type { Problem, Rule } from "./rule.js";
+import { PHASES, type Problem, type Rule } from "./rule.js";
 import { samplingConflict } from "./sampling/conflict.js";
 import { samplingMinusOne } from "./sampling/minus-one.js";
 import { samplingUnsupported } from "./sampling/unsupported.js";
@@ -134,11 +134,11 @@ function onceForEachToolList(rule: Rule): Rule {
 }
 
 /**
- * Every rule, in the order in which fixes are applied. The order is part of what a repair produces,
- * so a new rule goes where it disturbs none that is there.
+ * Within a phase, fixes are applied in this order. The order decides the bytes of a repair, so add a new rule where it
+ * changes no existing repair. The golden test checks that.
  */
-export const RULES: readonly Rule[] = [
-  // First bring the request into the API's shape: the rules that know a cause, then the general ones.
+const LISTED: readonly Rule[] = [
+  // Rules that know a cause come before the general ones.
   tooDeep,
   brokenUnicode,
   openaiMessage,
@@ -181,7 +181,6 @@ export const RULES: readonly Rule[] = [
   impliedCodeExecution,
   ...SCHEMA_RULES.map(onceForEachToolList),
 
-  // Pair calls and results before anything is removed, since removing a message joins its neighbours' turns.
   editedBlock,
   beforeFallback,
   compactionBlock,
@@ -219,7 +218,6 @@ export const RULES: readonly Rule[] = [
   trailingWhitespace,
   prefill,
 
-  // The conversation now stands, so an instruction can go at its end.
   maxTokens,
   outputFormat,
   parameterConflict,
@@ -238,7 +236,6 @@ export const RULES: readonly Rule[] = [
   tooManyBreakpoints,
   ttlOrder,
 
-  // Thinking is given up last, when nothing else explains a refusal.
   missingBlock,
   whileDisabled,
   editedPrefix,
@@ -251,3 +248,6 @@ export const RULES: readonly Rule[] = [
   ...CHOOSING_RULES.map(onceForEachToolList),
   ...CACHE_RULES,
 ];
+
+/** Every rule, in the order in which fixes are applied. */
+export const RULES: readonly Rule[] = PHASES.flatMap((phase) => LISTED.filter((rule) => rule.phase === phase));

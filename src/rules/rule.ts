@@ -9,6 +9,20 @@ export const SEVERITIES = ["error", "warning", "advice"] as const;
 /** `error`: the API refuses it. `warning`: it may. `advice`: it takes it, but that works badly. */
 export type Severity = (typeof SEVERITIES)[number];
 
+/**
+ * Fixes are applied phase by phase, because each phase relies on the earlier ones:
+ * - `shape`: bring the request into the API's shape, so that later rules can read it.
+ * - `tools`: fix tool definitions. A rename also edits the calls in the history.
+ * - `pairing`: match calls with results. This precedes `content`, because removing a message merges two turns.
+ * - `content`: remove or move empty and misplaced content.
+ * - `settings`: fix parameters. The messages are final now, so an instruction can be appended.
+ * - `thinking`: drop thinking blocks, only when nothing else explains an API error.
+ * - `advice`: requests that the API accepts, but that work badly.
+ */
+export const PHASES = ["shape", "tools", "pairing", "content", "settings", "thinking", "advice"] as const;
+
+export type Phase = (typeof PHASES)[number];
+
 /** `safe` keeps every word and every tool output. `unsafe` changes what the model is asked to do. */
 export type Safety = "safe" | "unsafe";
 
@@ -23,6 +37,8 @@ export interface Fix {
 export interface Problem {
   path: Path;
   message: string;
+  /** The facts in `message` as values, such as a call id or a token count. It becomes `Finding.data`. */
+  data?: JsonObject;
   /** Where they differ from the rule's own. */
   severity?: Severity;
   hint?: string;
@@ -49,6 +65,7 @@ export interface Example {
 export interface Rule {
   /** `family/name`. Programs depend on it, so it never changes. */
   id: string;
+  phase: Phase;
   severity: Severity;
   summary: string;
   why: string;

@@ -6,6 +6,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const missingWaitTool: Rule = {
   id: "async/missing-wait-tool",
+  phase: "pairing",
   severity: "error",
   summary: "Async results are sent without the `wait` tool",
   why: "Once a history holds a running result, `tools` must hold the wait tool, even after every call has ended. Adding it is unsafe, since the model may then call it and your code must answer.",

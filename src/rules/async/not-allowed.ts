@@ -9,6 +9,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const asyncNotAllowed: Rule = {
   id: "async/not-allowed",
+  phase: "pairing",
   severity: "error",
   summary: "A call is left running where it cannot be",
   why: "Only a custom tool that the request defines, called by the model itself, can be async. Older models and batches have no async calls at all. Without its status the first result ends the call, and later ones are kept as labelled output.",

@@ -6,6 +6,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const statusConflict: Rule = {
   id: "async/status-conflict",
+  phase: "pairing",
   severity: "error",
   summary: "A result has both `status` and `is_error`",
   why: "`status` replaces `is_error`, and the API refuses the two together even where they agree. Clients that always write `is_error: false` run into it.",

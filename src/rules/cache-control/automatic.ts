@@ -7,6 +7,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const automaticCaching: Rule = {
   id: "cache-control/automatic",
+  phase: "shape",
   severity: "error",
   summary: "The top-level cache marker cannot be applied",
   why: "A top-level `cache_control` marks the last block, which must not have a marker with another lifetime. Bedrock's older endpoint refuses it altogether; that is a warning, since its newer one does not.",

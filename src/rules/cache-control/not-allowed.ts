@@ -18,6 +18,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const breakpointNotAllowed: Rule = {
   id: "cache-control/not-allowed",
+  phase: "shape",
   severity: "error",
   summary: "A cache marker is on something that cannot have one",
   why: "Thinking blocks and deferred tools cannot be marked, and code that marks whatever comes last runs into both. Inside a result's content the SDK's types allow a marker, but it has been refused, so that is a warning.",

@@ -7,6 +7,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const tooManyBreakpoints: Rule = {
   id: "cache-control/too-many",
+  phase: "settings",
   severity: "error",
   summary: `There are more than ${MAX_BREAKPOINTS} cache markers`,
   why: "Layers that do not see each other each add their own, and a top-level `cache_control` counts as one. The fix keeps the last marker of the tools, of the system prompt and of the messages, and then the newest, since a marker covers all that comes before it.",

@@ -5,6 +5,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const ttlOrder: Rule = {
   id: "cache-control/ttl-order",
+  phase: "settings",
   severity: "error",
   summary: "A one-hour marker comes after a five-minute one",
   why: "Longer lifetimes come first, in the order tools, system, messages, and a marker without `ttl` lasts five minutes. The fix lengthens the earlier markers, which the one-hour entry covers and pays for anyway.",

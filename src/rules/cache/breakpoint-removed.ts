@@ -5,6 +5,7 @@ import { missFrom } from "./miss.js";
 
 export const breakpointRemoved: Rule = {
   id: "cache/breakpoint-removed",
+  phase: "advice",
   severity: "warning",
   summary: "No breakpoint covers what was cached",
   why: "The cache is read only at a breakpoint, and only up to it. A request that has none at or after the end of an entry pays for it in full.",

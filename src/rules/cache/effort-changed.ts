@@ -4,6 +4,7 @@ import { describeSetting, missFrom } from "./miss.js";
 
 export const effortChanged: Rule = {
   id: "cache/effort-changed",
+  phase: "advice",
   severity: "warning",
   summary: "The effort has changed",
   why: "A new `output_config.effort` loses the cached messages, and on some models all before them. An effort that is set in a system message loses nothing.",

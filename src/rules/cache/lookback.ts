@@ -12,6 +12,7 @@ const laterBy = (blocks: number): JsonObject[] => [
 
 export const lookback: Rule = {
   id: "cache/lookback",
+  phase: "advice",
   severity: "warning",
   summary: "The next breakpoint is too far from the last one",
   why: "A breakpoint searches 20 positions for an entry, its own included. On the Claude API a run of calls counts as one position, and so does a run of results.",

@@ -6,6 +6,7 @@ import { blockChanged, howChanged, missFrom } from "./miss.js";
 
 export const messageChanged: Rule = {
   id: "cache/message-changed",
+  phase: "advice",
   severity: "warning",
   summary: "A cached message has changed",
   why: "An entry is read only if all before its breakpoint is the same, the order of the keys in a call's input included. Trimmed results, a sliding window and reminders that are added for one request all break it.",

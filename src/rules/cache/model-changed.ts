@@ -4,6 +4,7 @@ import { describeSetting, missFrom } from "./miss.js";
 
 export const modelChanged: Rule = {
   id: "cache/model-changed",
+  phase: "advice",
   severity: "warning",
   summary: "Another model cannot read the cache",
   why: "Each model has a cache of its own, so a switch writes the whole prompt again.",

@@ -15,6 +15,7 @@ function questionAfterLoop(title: string, model: string): Example {
 
 export const oldThinking: Rule = {
   id: "cache/old-thinking",
+  phase: "advice",
   severity: "warning",
   summary: "An older model drops its thinking when the user speaks again",
   why: "Haiku 4.5, Sonnet 4.5 and older models take earlier thinking out of the prompt at each new question. What was cached behind that thinking during a tool loop no longer matches.",

@@ -5,6 +5,7 @@ import { describeSetting, howChanged, missFrom } from "./miss.js";
 
 export const settingChanged: Rule = {
   id: "cache/setting-changed",
+  phase: "advice",
   severity: "warning",
   summary: "Speed, output format, web tools, citations or images have changed",
   why: "The first four are written into the system prompt, so that only the tools stay cached. The first image in a conversation is documented to lose the messages; no recording confirms that, so it is advice.",

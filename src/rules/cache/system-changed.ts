@@ -5,6 +5,7 @@ import { blockChanged, howChanged, missFrom } from "./miss.js";
 
 export const systemChanged: Rule = {
   id: "cache/system-changed",
+  phase: "advice",
   severity: "warning",
   summary: "The system prompt has changed",
   why: "The system prompt comes before every message, so a clock, a user name or a counter in it loses the whole conversation.",

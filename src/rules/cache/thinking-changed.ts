@@ -4,6 +4,7 @@ import { describeSetting, missFrom } from "./miss.js";
 
 export const thinkingChanged: Rule = {
   id: "cache/thinking-changed",
+  phase: "advice",
   severity: "warning",
   summary: "The thinking mode or budget has changed",
   why: "That loses the cached messages. On some models it loses tools and system prompt too; which ones is not published, so that is only advice.",

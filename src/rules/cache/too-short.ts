@@ -13,6 +13,7 @@ function after(title: string, usage: JsonObject): Example {
 
 export const tooShort: Rule = {
   id: "cache/too-short",
+  phase: "advice",
   severity: "advice",
   summary: "The marked prefix was too short to be cached",
   why: "Below the model's minimum the API caches nothing, and does not say so. It shows in `usage`, where nothing is read and nothing written.",

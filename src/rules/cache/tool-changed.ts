@@ -7,6 +7,7 @@ import { howChanged, missFrom } from "./miss.js";
 
 export const toolChanged: Rule = {
   id: "cache/tool-changed",
+  phase: "advice",
   severity: "warning",
   summary: "A tool's definition has changed",
   why: "Any change to a description or a schema, even to the order of its properties, loses the cache from that tool on.",

@@ -4,6 +4,7 @@ import { describeSetting, missFrom } from "./miss.js";
 
 export const toolChoiceChanged: Rule = {
   id: "cache/tool-choice-changed",
+  phase: "advice",
   severity: "warning",
   summary: "`tool_choice` has changed",
   why: "A change to `tool_choice`, or to `disable_parallel_tool_use` in it, loses the cached messages. Tools and system prompt are kept, if they have a breakpoint of their own.",

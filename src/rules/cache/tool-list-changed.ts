@@ -7,6 +7,7 @@ import { missFrom } from "./miss.js";
 
 export const toolListChanged: Rule = {
   id: "cache/tool-list-changed",
+  phase: "advice",
   severity: "warning",
   summary: "A tool was added or removed",
   why: "Tools open the prompt, so one more or one fewer loses all that follows it. Deferred tools are outside the cached prefix, and so is a tool change in a system message at the end.",

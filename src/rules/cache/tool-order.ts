@@ -9,6 +9,7 @@ import { missFrom } from "./miss.js";
 
 export const toolOrder: Rule = {
   id: "cache/tool-order",
+  phase: "advice",
   severity: "warning",
   summary: "The tools come in another order",
   why: "Tools open the prompt, so a new order loses all that was cached. Lists that are gathered from a map, or from servers that answer in any order, do this on every request.",

@@ -14,6 +14,7 @@ const DOCSTRING_LENGTH = 60;
 
 export const genericSchema: Rule = {
   id: "choosing/generic-schema",
+  phase: "advice",
   severity: "advice",
   summary: "A schema does not show what to send",
   why: "Given an object without properties, a list without items, or a bare string named `input`, the model has to invent the content, or avoids the tool. It is reported where neither a description nor an example makes up for that.",

@@ -10,6 +10,7 @@ const LARGE = 50;
 
 export const largeEnum: Rule = {
   id: "choosing/large-enum",
+  phase: "advice",
   severity: "advice",
   summary: "An enum is large",
   why: `The longer an enum, the likelier a value that is close to one of its own but not among them. It is reported from ${LARGE} values, where the tool is not strict and has no examples.`,

@@ -11,6 +11,7 @@ const SERVER_PREFIX = /^.*__/;
 
 export const meaninglessName: Rule = {
   id: "choosing/meaningless-name",
+  phase: "advice",
   severity: "advice",
   summary: "A tool's name says nothing",
   why: "The model writes the name to make the call, and sees only the name in the calls that it has made. Placeholders such as `tool3` and generated ids are easily taken for one another.",

@@ -5,6 +5,7 @@ import { candidatesIn } from "./candidates.js";
 
 export const missingDescription: Rule = {
   id: "choosing/missing-description",
+  phase: "advice",
   severity: "advice",
   summary: "A tool has no description",
   why: "The description is what the model reads to decide whether a tool fits, and what tool search matches. Without one it guesses from the name. A request that forces its tool is not reported.",

@@ -6,6 +6,7 @@ import { findLookAlikes } from "./look-alikes.js";
 
 export const overlap: Rule = {
   id: "choosing/overlap",
+  phase: "advice",
   severity: "advice",
   summary: "Two tools are described alike",
   why: "Where two descriptions say the same, the model takes one tool for the other. They are compared by their words, so a paraphrase can go unnoticed: `toolmend probe` measures what the model really does. Siblings whose descriptions differ in the point that their names make are not reported.",

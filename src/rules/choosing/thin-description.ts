@@ -9,6 +9,7 @@ const SURELY_ENOUGH_CHARACTERS = 48;
 
 export const thinDescription: Rule = {
   id: "choosing/thin-description",
+  phase: "advice",
   severity: "advice",
   summary: "A description says next to nothing",
   why: "A description of one or two words leaves the model to guess when the tool applies. So does one that only repeats the name, which is reported where there are other tools to choose from. In scripts without spaces, two characters count as a word.",

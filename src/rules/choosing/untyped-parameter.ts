@@ -12,6 +12,7 @@ const isUntyped = (schema: unknown): boolean =>
 
 export const untypedParameter: Rule = {
   id: "choosing/untyped-parameter",
+  phase: "advice",
   severity: "advice",
   summary: "A parameter has no type",
   why: "A top-level parameter without a type tends to arrive as a string, even where the model meant a number, a list or an object.",

@@ -7,6 +7,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const beforeFallback: Rule = {
   id: "messages/before-fallback",
+  phase: "pairing",
   severity: "error",
   summary: "A block from before a model fallback is sent back",
   why: "When another model took over a turn, the first model's thinking, client calls and unfinished server calls are void, and must be left out. The `fallback` block itself stays in place. Sources differ on thinking and on calls that were answered, so those are warnings.",

@@ -7,6 +7,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const compactionBlock: Rule = {
   id: "messages/compaction-block",
+  phase: "pairing",
   severity: "error",
   summary: "A compaction block is empty or out of place",
   why: "A failed compaction has `null` for content, never an empty string. A signed block, from a `compaction` request, replaces the messages that it summarises, so it comes first and only once.",

@@ -4,6 +4,7 @@ import type { Rule } from "../rule.js";
 
 export const messageCount: Rule = {
   id: "messages/count",
+  phase: "content",
   severity: "error",
   summary: "There are no messages, or too many",
   why: `A request holds from 1 to ${MAX_MESSAGES.toLocaleString("en")} messages. A system prompt alone is not enough.`,

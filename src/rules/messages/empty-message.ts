@@ -9,6 +9,7 @@ const CONTINUE = "Continue.";
 
 export const emptyMessage: Rule = {
   id: "messages/empty-message",
+  phase: "content",
   severity: "error",
   summary: "A message has no content",
   why: "A user or system message must say something. An empty assistant message has been both accepted and refused, and is a warning. An empty last turn cannot simply be removed, since the model would have nothing to answer.",

@@ -12,6 +12,7 @@ import { type Fix, type Problem, type Rule, type Severity, safe, severityForMode
 
 export const emptyText: Rule = {
   id: "messages/empty-text",
+  phase: "content",
   severity: "error",
   summary: "A text block is empty or blank",
   why: "A stream can open a text block and put nothing in it, and the API then refuses its own block. It is removed, since a visible placeholder gets echoed by the model. Between two thinking blocks it becomes a space instead, to keep them apart; reports differ on whether that passes, as they do on white space beside the user's words, which is a warning.",

@@ -17,6 +17,7 @@ const ALIASES: ReadonlyMap<string, string> = new Map([
 
 export const foreignRole: Rule = {
   id: "messages/foreign-role",
+  phase: "shape",
   severity: "error",
   summary: "A role has another framework's name",
   why: "The roles are `user`, `assistant` and `system`, in lower case.",

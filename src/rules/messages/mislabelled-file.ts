@@ -16,6 +16,7 @@ const DATA_URL_START = /^data:[^,]{0,200};base64,/;
 
 export const mislabelledFile: Rule = {
   id: "messages/mislabelled-file",
+  phase: "shape",
   severity: "warning",
   summary: "An image is not of its media type, or a file's data is a URL",
   why: "The API compares `media_type` with the bytes. Tools often take it from a file's name, or pass on a whole `data:` URL. Once such a file is in the history, every later request fails too.",

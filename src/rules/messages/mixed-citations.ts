@@ -9,6 +9,7 @@ const isCited = ({ value }: Located): boolean => asObject(value.citations).enabl
 
 export const mixedCitations: Rule = {
   id: "messages/mixed-citations",
+  phase: "pairing",
   severity: "warning",
   summary: "Citations are on for some sources and off for others",
   why: "Citations are on for all the documents of a request or for none, and likewise for its search results.",

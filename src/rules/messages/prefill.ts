@@ -9,6 +9,7 @@ const CARRY_ON = "Continue from where your last message ends.";
 
 export const prefill: Rule = {
   id: "messages/prefill",
+  phase: "content",
   severity: "error",
   summary: "The conversation ends on the assistant's text",
   why: "Models from 4.6 on do not continue a message that was begun for them, and no model does under an output format. It also happens by accident, when a finished answer is left last. A paused or resumed turn is not a prefill.",

@@ -5,6 +5,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const refusedCitation: Rule = {
   id: "messages/refused-citation",
+  phase: "pairing",
   severity: "warning",
   summary: "The API refused a citation in the history",
   why: "A citation points at a source earlier in the conversation, which trimming can take away. This rule is silent without a refusal. The fix keeps the text and drops all its citations, since the refusal need not say which one it means.",

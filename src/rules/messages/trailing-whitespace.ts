@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const trailingWhitespace: Rule = {
   id: "messages/trailing-whitespace",
+  phase: "content",
   severity: "error",
   summary: "A prefill ends in white space",
   why: "The model continues from the last token, and white space usually belongs to the next one.",

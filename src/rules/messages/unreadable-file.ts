@@ -11,6 +11,7 @@ const noteFor = (type: unknown): string => `[The ${type} here was left out, sinc
 
 export const unreadableFile: Rule = {
   id: "messages/unreadable-file",
+  phase: "shape",
   severity: "warning",
   summary: "The API could not read an image or a document",
   why: "Its bytes are damaged, too large, or of a format that the API does not take. Once it is in the history, every later request fails too. Only the API's answer tells, so this rule is silent without one. The fix puts a note in the place that the refusal names or, where it names none, in the place of every file of that kind.",

@@ -8,6 +8,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const versionContent: Rule = {
   id: "messages/version-content",
+  phase: "content",
   severity: "error",
   summary: `A block is not taken under version ${VERSION_2026}`,
   why: `Under \`anthropic-version: ${VERSION_2026}\`, which the 1.x SDKs send, a document cannot be in the assistant's message, nor citations on the user's text.`,

@@ -9,6 +9,7 @@ const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+);base64,/;
 
 export const openaiContentPart: Rule = {
   id: "openai/content-part",
+  phase: "shape",
   severity: "error",
   summary: "A content block is in OpenAI's format",
   why: "The Messages API has `text`, `image` and `document` blocks where OpenAI's has `input_text`, `image_url` and `file`, and takes base64 data without a data URL around it.",

@@ -10,6 +10,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const openaiMessage: Rule = {
   id: "openai/message",
+  phase: "shape",
   severity: "error",
   summary: "A message is in OpenAI's format",
   why: "The Messages API has no `tool` or `developer` role and no `tool_calls` field. Calls are blocks in the assistant's content, and results are blocks in the user's.",

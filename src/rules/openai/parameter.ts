@@ -53,6 +53,7 @@ const PARAMETERS: ReadonlyMap<string, Conversion> = new Map<string, Conversion>(
 
 export const openaiParameter: Rule = {
   id: "openai/parameter",
+  phase: "shape",
   severity: "error",
   summary: "A parameter is one of OpenAI's",
   why: "The API refuses parameters that it does not have. Some have a counterpart under another name, and the rest can only be left out.",

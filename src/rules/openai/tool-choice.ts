@@ -11,6 +11,7 @@ const TYPES: ReadonlyMap<unknown, string> = new Map([
 
 export const openaiToolChoice: Rule = {
   id: "openai/tool-choice",
+  phase: "shape",
   severity: "error",
   summary: "`tool_choice` is in OpenAI's format",
   why: "`tool_choice` is always an object here. OpenAI's `required` is `any`, and its `function` is `tool`.",

@@ -6,6 +6,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const openaiTool: Rule = {
   id: "openai/tool",
+  phase: "shape",
   severity: "error",
   summary: "A tool is in OpenAI's format",
   why: "A tool here is `name`, `description` and `input_schema`, with no `function` wrapper.",

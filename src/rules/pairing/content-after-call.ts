@@ -11,6 +11,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const contentAfterCall: Rule = {
   id: "pairing/content-after-call",
+  phase: "pairing",
   severity: "warning",
   summary: "The assistant's turn goes on after a call",
   why: "The API has been seen both to accept this and to refuse it. When it refuses, it blames a missing result, although the result is there. It comes from joining two responses, or from storing text and calls apart.",

@@ -9,6 +9,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const duplicateId: Rule = {
   id: "pairing/duplicate-id",
+  phase: "pairing",
   severity: "error",
   summary: "Two calls in one turn share an id",
   why: "A stream that is read twice repeats a call, and some providers give every call the same id. An exact repeat is dropped. A call that differs, or has a result that differs, gets an id of its own and keeps its result.",

@@ -10,6 +10,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const duplicateResult: Rule = {
   id: "pairing/duplicate-result",
+  phase: "pairing",
   severity: "error",
   summary: "A call has more than one result",
   why: "A retry, or a stand-in written before the real result came, leaves two. There is no telling which one is right, so results that differ are joined, and the call counts as failed only if all of them say so.",

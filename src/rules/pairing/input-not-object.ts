@@ -7,6 +7,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const inputNotObject: Rule = {
   id: "pairing/input-not-object",
+  phase: "shape",
   severity: "error",
   summary: "A call's input is not an object",
   why: "Input streams as JSON text. A client that stores the text unparsed, or `null` when it was cut off, gets every later request refused. The call is history, so mending it runs nothing.",

@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const invalidId: Rule = {
   id: "pairing/invalid-id",
+  phase: "shape",
   severity: "error",
   summary: "A call's id has characters that the API refuses",
   why: "An id may hold letters, digits, `_` and `-`, and a server call's begins with `srvtoolu_`. Other providers use dots, colons and bars, which arrive with a change of model. The new id ends in a hash of the old one, so two ids never become one.",

@@ -11,6 +11,7 @@ const PLAIN_NAME = /^[\w-]{1,64}$/;
 
 export const invalidCallName: Rule = {
   id: "pairing/invalid-name",
+  phase: "shape",
   severity: "error",
   summary: "A call in the history has a name that the API refuses",
   why: `A model can garble a call so that its arguments land in the name. The API refuses a name of over ${LONGEST_CALL_NAME} characters, and is reported to refuse an empty one, and on some platforms other characters. No tool has that name, so it is shortened and ends in a hash.`,

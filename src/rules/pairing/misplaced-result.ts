@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const misplacedResult: Rule = {
   id: "pairing/misplaced-result",
+  phase: "pairing",
   severity: "error",
   summary: "Something stands before a result",
   why: "Results must open the user's turn. The API stops reading them at the first other block, and reports the rest as missing although they are there.",

@@ -12,6 +12,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const missingResult: Rule = {
   id: "pairing/missing-result",
+  phase: "pairing",
   severity: "error",
   summary: "A call has no result",
   why: "Every call needs a result in the next user turn. An interrupt or a crash saves the call without one, and from then on every request of the conversation is refused. The result that is written claims nothing: the tool may have run.",

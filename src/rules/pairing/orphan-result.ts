@@ -6,6 +6,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const orphanResult: Rule = {
   id: "pairing/orphan-result",
+  phase: "pairing",
   severity: "error",
   summary: "A result has no call in the turn before it",
   why: "Trimming or summarising a history between a call and its result leaves the result alone, and so does a result that arrives a turn late. Its output is kept where it is, marked as a tool's, so that the model does not take it for the user's words.",

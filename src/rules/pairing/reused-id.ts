@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const reusedId: Rule = {
   id: "pairing/reused-id",
+  phase: "pairing",
   severity: "warning",
   summary: "A call has the id of one in an earlier turn",
   why: "Recordings show this accepted, and reports show it refused. It comes from providers that number their calls afresh in each turn.",

@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const splitResults: Rule = {
   id: "pairing/split-results",
+  phase: "pairing",
   severity: "advice",
   summary: "The results of parallel calls are in separate messages",
   why: "The API merges the messages, but a history in this form leads the model to make its calls one at a time. It is reported once for a request.",

@@ -10,6 +10,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const wrongRole: Rule = {
   id: "pairing/wrong-role",
+  phase: "shape",
   severity: "error",
   summary: "A result is in the assistant's message, or a call in the user's",
   why: "Calls are the assistant's and results are the user's. Chat interfaces often store a whole step as one assistant message, and send it back that way.",

@@ -47,6 +47,7 @@ const CONFLICTS: readonly {
 
 export const parameterConflict: Rule = {
   id: "parameters/conflict",
+  phase: "settings",
   severity: "error",
   summary: "Two features rule each other out",
   why: "`max_tokens: 0` goes with no stream, manual thinking, format or forced call. A compaction request has no forced call, format, stop sequences or context management. A format goes with no citations. An item of a batch has no stream, speed or `max_tokens: 0`.",

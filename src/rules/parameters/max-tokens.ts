@@ -4,6 +4,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const maxTokens: Rule = {
   id: "parameters/max-tokens",
+  phase: "settings",
   severity: "error",
   summary: "`max_tokens` is more than the model can write",
   why: "Each model has a ceiling, and a value copied from a larger model is refused. Lowering it to the ceiling takes nothing away. Batches and the `output-…` betas have higher ones.",

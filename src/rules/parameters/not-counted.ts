@@ -15,6 +15,7 @@ const ABOUT_THE_RESPONSE: readonly unknown[] = [
 
 export const notCounted: Rule = {
   id: "parameters/not-counted",
+  phase: "shape",
   severity: "warning",
   summary: "A count of tokens has a parameter that is only for a response",
   why: "`count_tokens` takes the prompt and the settings that add to it. The SDK's types have no `max_tokens`, `stream` or sampling there, and leaving them out changes no count.",

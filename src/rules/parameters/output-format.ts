@@ -7,6 +7,7 @@ const BETA = "structured-outputs-2025-11-13";
 
 export const outputFormat: Rule = {
   id: "parameters/output-format",
+  phase: "settings",
   severity: "error",
   summary: "The output format is under its old name, or the model has none",
   why: `\`output_format\` became \`output_config.format\`, and passes only with the beta \`${BETA}\`. Models before Opus 4.1 have neither.`,

@@ -9,6 +9,7 @@ const NO_DETAILS = "The tool failed, and gave no details.";
 
 export const emptyError: Rule = {
   id: "results/empty-error",
+  phase: "pairing",
   severity: "error",
   summary: "An error result is empty",
   why: "A result may be empty, but not one with `is_error`. A command that fails without printing anything produces it.",

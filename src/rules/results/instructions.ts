@@ -25,6 +25,7 @@ const INSTRUCTION = new RegExp(
 
 export const instructionsInResult: Rule = {
   id: "results/instructions",
+  phase: "advice",
   severity: "advice",
   summary: "A result carries instructions for the model",
   why: `The model is trained to distrust instructions in tool output, since that is how prompt injection arrives. It may ignore yours, or stop to ask the user. There is no fix: moving the text out would give a real injection the user's voice. The rule knows English phrases only, reads both ends of the latest ${LATEST_CALLS} results, and reports each tool once.`,

@@ -9,6 +9,7 @@ import { type Fix, type Rule, safe } from "../rule.js";
 
 export const mixedContent: Rule = {
   id: "results/mixed-content",
+  phase: "pairing",
   severity: "warning",
   summary: "A result mixes search results or tool references with other blocks",
   why: "A result that holds a `search_result` or a `tool_reference` is reported to take nothing else. This rule is silent without such a refusal. The fix moves the text behind the results, labelled as a tool's output.",

@@ -9,6 +9,7 @@ const FAILURE_NOTE = "The tool reported an error.";
 
 export const nonTextError: Rule = {
   id: "results/non-text-error",
+  phase: "pairing",
   severity: "error",
   summary: "An error result holds something other than text",
   why: "With `is_error`, a result may hold only text. A browser tool that returns a screenshot of its failure breaks this. The fix keeps the picture in the result, and says in words that the call failed.",

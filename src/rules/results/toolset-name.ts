@@ -6,6 +6,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const toolsetName: Rule = {
   id: "results/toolset-name",
+  phase: "pairing",
   severity: "error",
   summary: "A toolset's result does not name its toolset",
   why: "A call to a member of the computer or browser toolset carries `toolset_name`, and its result must repeat it.",

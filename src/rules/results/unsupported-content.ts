@@ -20,6 +20,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const unsupportedResultContent: Rule = {
   id: "results/unsupported-content",
+  phase: "pairing",
   severity: "error",
   summary: "A result holds a block that its kind of call cannot take",
   why: "Code that waits for a tool's result takes text only. A toolset member's result takes text and images, and a browser member's also one `browser_state`, which no other result may have.",

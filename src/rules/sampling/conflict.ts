@@ -5,6 +5,7 @@ import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
 
 export const samplingConflict: Rule = {
   id: "sampling/conflict",
+  phase: "settings",
   severity: "error",
   summary: "Sampling parameters rule each other out, or thinking rules them out",
   why: "From Opus 4.1 on, a request has `temperature` or `top_p`, not both. While the model thinks, `temperature` is 1, `top_p` at least 0.95, and there is no `top_k`.",

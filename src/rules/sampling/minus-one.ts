@@ -4,6 +4,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const samplingMinusOne: Rule = {
   id: "sampling/minus-one",
+  phase: "shape",
   severity: "error",
   summary: "A sampling parameter is -1",
   why: "Some clients send -1 for a parameter that is not set. Newer models refuse it, and older ones are reported to take it, so there it is a warning. Leaving the parameter out means the same.",

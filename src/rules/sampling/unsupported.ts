@@ -6,6 +6,7 @@ import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
 
 export const samplingUnsupported: Rule = {
   id: "sampling/unsupported",
+  phase: "settings",
   severity: "error",
   summary: "The model or the API version takes no sampling parameters",
   why: `From 4.7 on, only the default values pass. Under \`anthropic-version: ${VERSION_2026}\` none does, on any model. Removing a value other than the default is unsafe, since the output will vary more or less than was asked for.`,

@@ -7,6 +7,7 @@ import { describeOwnerOf, object, withSchema } from "./parts.js";
 
 export const invalidExample: Rule = {
   id: "schema/invalid-example",
+  phase: "tools",
   severity: "error",
   summary: "An entry of input_examples does not satisfy the tool's schema",
   why: "The API validates every example. They fall behind when a schema changes.",

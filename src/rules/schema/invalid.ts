@@ -13,6 +13,7 @@ import { describeSchemaAt, object, string, withSchema } from "./parts.js";
 
 export const invalidSchema: Rule = {
   id: "schema/invalid",
+  phase: "tools",
   severity: "error",
   summary: "A schema is not valid JSON Schema draft 2020-12",
   why: "One such tool refuses the whole request. Most come from generators for draft 4, draft 7 or OpenAPI, whose spellings the fix translates. What has no translation moves into the description.",

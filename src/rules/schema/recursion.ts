@@ -9,6 +9,7 @@ import { closed, describeSchemaAt, withSchema } from "./parts.js";
 
 export const recursion: Rule = {
   id: "schema/recursion",
+  phase: "tools",
   severity: "error",
   summary: "A recursive schema is strict, or belongs to a tool that code may call",
   why: "The API takes a `$ref` that leads back to itself only in a tool that is called directly and is not strict.",

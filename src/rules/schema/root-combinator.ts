@@ -7,6 +7,7 @@ import { describeSchemaAt, flatteningFix, object, string, withSchema } from "./p
 
 export const rootCombinator: Rule = {
   id: "schema/root-combinator",
+  phase: "tools",
   severity: "error",
   summary: "A tool's schema has oneOf, anyOf or allOf at its root",
   why: "The API takes these at any depth but the root, where a union of argument shapes puts them. The fix declares the properties of every branch in one object, and says in its description which go together. Calls keep their shape.",

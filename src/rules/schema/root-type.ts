@@ -18,6 +18,7 @@ const WRAPPERS = ["jsonSchema", "json_schema", "json", "schema", "parameters", "
 
 export const rootType: Rule = {
   id: "schema/root-type",
+  phase: "tools",
   severity: "error",
   summary: 'A tool\'s schema does not have the type "object"',
   why: "A tool's input is always an object, and the API wants `type` to say so at the root, even beside a `$ref`. A schema for any other value has to become a property, which changes what the tool is called with.",

@@ -9,6 +9,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const callAsClientCall: Rule = {
   id: "server/call-as-client-call",
+  phase: "pairing",
   severity: "error",
   summary: "A server call was stored as a client call",
   why: "A round trip through another API's format turns `server_tool_use` into `tool_use`. The API then waits for a `tool_result`, and finds the server's result without a call.",

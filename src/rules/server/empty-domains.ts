@@ -6,6 +6,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const emptyDomains: Rule = {
   id: "server/empty-domains",
+  phase: "tools",
   severity: "warning",
   summary: "A web tool has an empty list of domains",
   why: "The API is reported to refuse an empty list as ambiguous. Leaving out `blocked_domains` means the same. Leaving out `allowed_domains` is unsafe, since it allows every domain.",

@@ -14,6 +14,7 @@ const filtersInCode = ({ type, value }: IndexedTool): boolean =>
 
 export const impliedCodeExecution: Rule = {
   id: "server/implied-code-execution",
+  phase: "tools",
   severity: "warning",
   summary: "A tool needs calls from code, and the model or another tool is in the way",
   why: "The newer web tools filter their results in code, for which the API adds a `code_execution` tool of its own. That fails on a model without calls from code, and beside another tool of that name. This rule is silent without a refusal. Its fix has the model call the tools directly.",

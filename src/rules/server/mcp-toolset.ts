@@ -10,6 +10,7 @@ const BETA_WITHOUT_TOOLSETS = "mcp-client-2025-04-04";
 
 export const mcpToolset: Rule = {
   id: "server/mcp-toolset",
+  phase: "tools",
   severity: "error",
   summary: "MCP servers and their toolsets do not match",
   why: `Each entry of \`mcp_servers\` has an https URL and exactly one \`mcp_toolset\` in \`tools\`, and each toolset has its server. The beta \`${BETA_WITHOUT_TOOLSETS}\` had no toolsets.`,

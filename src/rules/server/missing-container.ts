@@ -18,6 +18,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const missingContainer: Rule = {
   id: "server/missing-container",
+  phase: "pairing",
   severity: "error",
   summary: "Results for running code are sent without its container",
   why: "Code that called one of your tools waits in a container, and the request that answers it must say which. The id is in the response, so only `previous` allows a fix.",

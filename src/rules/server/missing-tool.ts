@@ -21,6 +21,7 @@ import { closeInOwnTurn, isGone } from "./close-call.js";
 
 export const missingServerTool: Rule = {
   id: "server/missing-tool",
+  phase: "pairing",
   severity: "error",
   summary: "A server call is waiting, and its tool is gone",
   why: "The API is about to run the open call, and needs its tool in `tools`, or its server in `mcp_servers`. A call that has finished needs neither.",

@@ -12,6 +12,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const orphanServerResult: Rule = {
   id: "server/orphan-result",
+  phase: "pairing",
   severity: "error",
   summary: "A server tool's result has no call",
   why: "A server result needs its `server_tool_use` before it, and belongs to the assistant. One that the API produced gets its call back, with empty input, since only in that form can its encrypted content be read and cited. Any other is kept as labelled output.",

@@ -18,6 +18,7 @@ import { closeAtStartOf, closeInOwnTurn, isGone, severityOfOpen } from "./close-
 
 export const unfinishedServerCall: Rule = {
   id: "server/unfinished-call",
+  phase: "pairing",
   severity: "error",
   summary: "The conversation moved on while a server call was open",
   why: "A response can stop with a server or MCP call that has yet to run: on `pause_turn`, or beside a client call. The API runs it on the next request, but only if nothing except client results was added. A client that drops the server's result blocks has the same effect.",

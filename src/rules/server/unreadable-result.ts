@@ -9,6 +9,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const unreadableResult: Rule = {
   id: "server/unreadable-result",
+  phase: "pairing",
   severity: "warning",
   summary: "The API refused a search result's encrypted content",
   why: "Search results are encrypted, and the API refuses ones that were altered, or made by another service. Only its answer tells, so this rule is silent without one. The fix keeps titles and addresses; the pages' text is lost.",

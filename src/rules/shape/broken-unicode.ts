@@ -6,6 +6,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const brokenUnicode: Rule = {
   id: "shape/broken-unicode",
+  phase: "shape",
   severity: "error",
   summary: "A string holds half of a character",
   why: "Cutting a string by UTF-16 length can split an emoji. JSON can carry the half that is left, but the API's parser refuses it.",

@@ -25,6 +25,7 @@ const BLOCK_FIELDS = new Set(["parsed_output", "partial_json", "__json_buf", "in
 
 export const leftoverField: Rule = {
   id: "shape/leftover-field",
+  phase: "shape",
   severity: "error",
   summary: "A field of a response, or of a client's own, is sent back",
   why: "A message has a role and content, and the API refuses every field that it does not know. Pushing a whole response onto the history, or a block with a client's bookkeeping on it, adds such fields.",

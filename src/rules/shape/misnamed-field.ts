@@ -17,6 +17,7 @@ const SYNONYMS: ReadonlyMap<string, readonly string[]> = new Map([
 
 export const misnamedField: Rule = {
   id: "shape/misnamed-field",
+  phase: "shape",
   severity: "error",
   summary: "A field has another API's name",
   why: "MCP, OpenAI's API and most frameworks have their own names for the same things, often in camel case. The API refuses the name that it does not know, and misses the one that it does.",

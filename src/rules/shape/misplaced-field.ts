@@ -18,6 +18,7 @@ const HOMES: readonly { home: readonly [string, string]; strays: readonly Path[]
 
 export const misplacedField: Rule = {
   id: "shape/misplaced-field",
+  phase: "shape",
   severity: "error",
   summary: "A setting is in the wrong place",
   why: "The API knows the setting, but elsewhere: `disable_parallel_tool_use` inside `tool_choice`, `effort` inside `output_config`, `cache_control` on a block and not on its message.",

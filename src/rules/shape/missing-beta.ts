@@ -35,6 +35,7 @@ const FEATURES: readonly { betas: readonly string[]; usedAt(request: IndexedRequ
 
 export const missingBeta: Rule = {
   id: "shape/missing-beta",
+  phase: "shape",
   severity: "warning",
   summary: "A beta feature is used without its header",
   why: "Without its `anthropic-beta` value, a beta field is an unknown field. Betas become generally available without notice, so this is a warning, and it is given only when the betas are known.",

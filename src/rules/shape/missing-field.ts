@@ -11,6 +11,7 @@ const FALLBACK_MAX_TOKENS = 4096;
 
 export const missingField: Rule = {
   id: "shape/missing-field",
+  phase: "shape",
   severity: "error",
   general: true,
   summary: "A required field is missing",

@@ -5,6 +5,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const outOfRange: Rule = {
   id: "shape/out-of-range",
+  phase: "shape",
   severity: "error",
   general: true,
   summary: "A number is outside its range",

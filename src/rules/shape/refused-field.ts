@@ -24,6 +24,7 @@ const INCIDENTAL = new Set<unknown>(["cache_control", "caller", "eager_input_str
 
 export const refusedField: Rule = {
   id: "shape/refused-field",
+  phase: "shape",
   severity: "warning",
   general: true,
   summary: "The API refused a field that it takes elsewhere",

@@ -3,6 +3,7 @@ import type { Rule } from "../rule.js";
 
 export const tooDeep: Rule = {
   id: "shape/too-deep",
+  phase: "shape",
   severity: "warning",
   summary: "The request is nested too deeply to be checked",
   why: `toolmend reads ${MAX_DEPTH} levels of nesting, many times what real requests have. Past that it runs no other rule and changes nothing.`,

@@ -9,6 +9,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const unknownField: Rule = {
   id: "shape/unknown-field",
+  phase: "shape",
   severity: "warning",
   general: true,
   summary: "A field is not in the API's types",

@@ -17,6 +17,7 @@ function wordsFor(path: Path, known: readonly string[]): Pick<Problem, "errorPhr
 
 export const unknownValue: Rule = {
   id: "shape/unknown-value",
+  phase: "shape",
   severity: "warning",
   general: true,
   summary: "A block, a tool or a setting is of an unknown kind",

@@ -19,6 +19,7 @@ import { type Fix, type Problem, type Rule, safe, unsafe } from "../rule.js";
 
 export const wrongType: Rule = {
   id: "shape/wrong-type",
+  phase: "shape",
   severity: "error",
   general: true,
   summary: "A value has the wrong JSON type",

@@ -12,6 +12,7 @@ import { type Fault, strictProblems } from "./fixes.js";
 
 export const keyword: Rule = {
   id: "strict/keyword",
+  phase: "tools",
   severity: "error",
   summary: "A strict schema has a keyword that strict mode does not take",
   why: `Strict tools and output formats take a subset of JSON Schema: no numeric bounds, no \`oneOf\`, no array constraint but \`minItems\` 0 or 1, and only the formats ${[...STRICT_FORMATS].join(", ")}. The fix rewrites what has another spelling, and moves the rest into the description, where the model still reads it.`,

@@ -11,6 +11,7 @@ const SAYS = { tools: "strict tools", optional: "optional parameters", unions: "
 
 export const limits: Rule = {
   id: "strict/limits",
+  phase: "tools",
   severity: "error",
   summary: "The strict schemas of a request pass a limit together",
   why: `A request may have ${STRICT_LIMITS.tools} strict tools. They and the output format may have ${STRICT_LIMITS.optional} optional properties and ${STRICT_LIMITS.unions} properties with a union type in all, nested and deferred ones included. The fix keeps the tools strict in their order, as far as they fit.`,

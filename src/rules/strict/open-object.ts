@@ -7,6 +7,7 @@ import { ANSWER_IN_JSON, strictProblems } from "./fixes.js";
 
 export const openObject: Rule = {
   id: "strict/open-object",
+  phase: "tools",
   severity: "error",
   summary: "An object in a strict schema lacks additionalProperties: false",
   why: "Strict mode wants every object closed, nested and nullable ones too. Closing a map, or an object that declares no properties, would leave `{}` as its only value. There the fix keeps the schema and gives up its enforcement.",

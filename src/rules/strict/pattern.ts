@@ -9,6 +9,7 @@ import { strictProblems } from "./fixes.js";
 
 export const pattern: Rule = {
   id: "strict/pattern",
+  phase: "tools",
   severity: "error",
   summary: "A strict schema has a pattern that cannot be compiled",
   why: `Strict mode takes anchors, classes, groups, alternatives and small ranges, but no lookaround, backreference or word boundary. How large a range may be is not published: above ${LARGEST_PLAIN_RANGE}, nested ranges multiplied, it is a warning.`,

@@ -11,6 +11,7 @@ const MOST_NAMED = 3;
 
 export const qualifies: Rule = {
   id: "strict/qualifies",
+  phase: "tools",
   severity: "advice",
   summary: "Tools could be strict",
   why: "With `strict`, a call has no invented key, no value of the wrong type and none outside an enum. The fix lowers each schema that loses no valid input by it, as far as the limits go.",

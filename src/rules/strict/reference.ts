@@ -7,6 +7,7 @@ import { strictProblems } from "./fixes.js";
 
 export const reference: Rule = {
   id: "strict/reference",
+  phase: "tools",
   severity: "error",
   summary: "A $ref in a strict schema does not name one of its definitions",
   why: "Strict mode follows a `$ref` into `$defs` or `definitions`, and fetches nothing. Some generators point at the first place where a schema was used instead, and the fix copies that into `$defs`.",

@@ -10,6 +10,7 @@ const isSmall = ({ most, properties }: Measure): boolean => most.optional + most
 
 export const tooComplex: Rule = {
   id: "strict/too-complex",
+  phase: "tools",
   severity: "warning",
   summary: "A strict schema may be too complex to compile",
   why: `The size of a grammar has a limit that is not published. One object with ${TOO_COMPLEX_FROM} optional properties has been refused, once after most of a minute, while the same number spread over several tools passes. After such a refusal, every strict schema that is not small is a suspect.`,

@@ -6,6 +6,7 @@ import { strictProblems } from "./fixes.js";
 
 export const untyped: Rule = {
   id: "strict/untyped",
+  phase: "tools",
   severity: "error",
   summary: "A strict schema takes a value of any type",
   why: "Strict mode has no grammar for `true` or `{}`, which is what `any` and `unknown` become.",

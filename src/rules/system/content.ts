@@ -11,6 +11,7 @@ const TOOL_CHANGES = new Set(["tool_addition", "tool_removal"]);
 
 export const systemContent: Rule = {
   id: "system/content",
+  phase: "content",
   severity: "error",
   summary: "A system message holds what it cannot",
   why: "A system message holds text and tool changes. One that expires, with `clear_at`, holds only text, and has no cache marker and no `output_config`.",

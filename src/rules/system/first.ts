@@ -6,6 +6,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const systemFirst: Rule = {
   id: "system/first",
+  phase: "content",
   severity: "error",
   summary: "The conversation opens with a system message",
   why: "The first system prompt is the top-level `system` parameter. The role `system` is for instructions that arrive later.",

@@ -9,6 +9,7 @@ import { asUserMessages } from "./as-user-messages.js";
 
 export const systemPlacement: Rule = {
   id: "system/placement",
+  phase: "content",
   severity: "error",
   summary: "A system message is not between a user turn and an assistant turn",
   why: "A system message follows a user turn, or an assistant turn that ends in a server tool's result, and then either the assistant speaks or the request ends. Dropping an assistant turn strands the one before it.",

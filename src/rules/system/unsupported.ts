@@ -6,6 +6,7 @@ import { asUserMessages } from "./as-user-messages.js";
 
 export const systemUnsupported: Rule = {
   id: "system/unsupported",
+  phase: "content",
   severity: "error",
   summary: "The model takes no system messages",
   why: "System messages in mid-conversation came with Opus 4.8. The fix leaves the text where it is, since moving it into `system` would change the start of the prompt, and lose the cache, each time one is added.",

@@ -9,6 +9,7 @@ const INTERLEAVED = "interleaved-thinking-2025-05-14";
 
 export const budget: Rule = {
   id: "thinking/budget",
+  phase: "settings",
   severity: "error",
   summary: "The thinking budget leaves no room for an answer",
   why: "Thinking counts toward `max_tokens`, so the budget must be smaller. Interleaved thinking lifts this, so where the betas are unknown and there are tools it is a warning.",

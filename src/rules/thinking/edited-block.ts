@@ -11,6 +11,7 @@ import { type Echo, findEcho, identityOf } from "./echo.js";
 
 export const editedBlock: Rule = {
   id: "thinking/edited-block",
+  phase: "pairing",
   severity: "error",
   summary: "The previous response's thinking was changed",
   why: "Thinking must go back as it came: the same text and signature, in the same place among the other blocks. Given `previous`, the edit is named and undone. A changed block is an error, and a changed arrangement a warning.",

@@ -7,6 +7,7 @@ import { type Rule, safe, unsafe } from "../rule.js";
 
 export const editedPrefix: Rule = {
   id: "thinking/edited-prefix",
+  phase: "thinking",
   severity: "error",
   summary: "Something before a thinking block has changed",
   why: "On the newest models a signature binds its block to the system prompt, the loaded tools and all earlier messages. Given `previous`, the edit is named. It is an error where the model always checks, and a warning where the account decides. Undoing the edit keeps the reasoning; the fix gives it up, and is unsafe until the API has refused.",

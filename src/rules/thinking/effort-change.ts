@@ -6,6 +6,7 @@ import { type Rule, severityForModel, unsafe } from "../rule.js";
 
 export const effortChange: Rule = {
   id: "thinking/effort-change",
+  phase: "settings",
   severity: "error",
   summary: "A system message changes the effort while thinking is off",
   why: "Sonnet 5.5 under `between_tools` and Haiku 5.5 under `disabled` keep one effort for the whole conversation.",

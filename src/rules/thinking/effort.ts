@@ -8,6 +8,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const effort: Rule = {
   id: "thinking/effort",
+  phase: "settings",
   severity: "error",
   summary: "The model does not take this effort",
   why: "Older models lack some levels or the whole parameter, and some newer ones allow the highest levels only while thinking.",

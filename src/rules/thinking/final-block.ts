@@ -5,6 +5,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const finalBlock: Rule = {
   id: "thinking/final-block",
+  phase: "content",
   severity: "error",
   summary: "An assistant turn ends on thinking",
   why: "A response that was cut off while thinking, or whose call was filtered out afterwards, ends this way. The newest thinking may be dropped without harm to the rest.",

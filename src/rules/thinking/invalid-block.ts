@@ -18,6 +18,7 @@ function phraseFor({ type, value, message }: Block): string {
 
 export const invalidBlock: Rule = {
   id: "thinking/invalid-block",
+  phase: "content",
   severity: "error",
   summary: "A thinking block is unsigned, repeated, or not the assistant's",
   why: "The API verifies every thinking block by its signature, even with thinking off. An interrupted stream, a client that ignores `signature_delta`, or another provider's reasoning leaves one without. A block with empty text and a signature is complete, and stays.",

@@ -7,6 +7,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const missingBlock: Rule = {
   id: "thinking/missing-block",
+  phase: "thinking",
   severity: "warning",
   summary: "A tool loop under manual thinking has lost its thinking",
   why: "Under `enabled`, the assistant turn that is in progress should open with thinking. The API used to refuse it otherwise, and now turns thinking off without saying so.",

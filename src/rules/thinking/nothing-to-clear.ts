@@ -5,6 +5,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const nothingToClear: Rule = {
   id: "thinking/nothing-to-clear",
+  phase: "settings",
   severity: "warning",
   summary: "Thinking is to be cleared, and is not switched on",
   why: "The `clear_thinking` edit of context management is reported to need thinking on. A gateway that drops `thinking` leaves the edit behind.",

@@ -10,6 +10,7 @@ import { findEcho } from "./echo.js";
 
 export const refusedBlock: Rule = {
   id: "thinking/refused-block",
+  phase: "thinking",
   severity: "warning",
   summary: "The API refused thinking that looks sound",
   why: "A signature cannot be verified offline, so this rule is silent without a refusal. It is the last resort, after every other fix: the refused thinking goes, and all that follows it. Where the API's index may be too low, because it counts merged messages, all thinking goes.",

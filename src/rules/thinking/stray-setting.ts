@@ -6,6 +6,7 @@ const SETTINGS = new Set(["budget_tokens", "display", "block_binding"]);
 
 export const straySetting: Rule = {
   id: "thinking/stray-setting",
+  phase: "shape",
   severity: "error",
   summary: "A thinking setting does not go with the mode",
   why: "`budget_tokens` belongs to `enabled` alone, and `disabled` and `between_tools` take no settings. Changing only `type` leaves them behind.",

@@ -15,6 +15,7 @@ const SUBSTITUTES: ReadonlyMap<string, readonly ThinkingMode[]> = new Map([
 
 export const unsupportedMode: Rule = {
   id: "thinking/unsupported-mode",
+  phase: "settings",
   severity: "error",
   summary: "The model does not have this thinking mode",
   why: "Manual budgets end with 4.6, adaptive thinking begins with it, and the newest models cannot stop thinking. The fix takes the nearest mode, which changes cost and latency.",

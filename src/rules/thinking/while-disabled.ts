@@ -5,6 +5,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const whileDisabled: Rule = {
   id: "thinking/while-disabled",
+  phase: "thinking",
   severity: "warning",
   summary: "The turn in progress holds thinking, and thinking is off",
   why: "Thinking in earlier turns is ignored once thinking is off. In the turn that the model is to continue it has been refused. In a tool loop that is reported only after the refusal, since recordings show it accepted.",

@@ -7,6 +7,7 @@ const CARRIER_WORDS = /(^|[_-])(json|structured|extract\w*|final_(result|answer)
 
 export const forcedForJson: Rule = {
   id: "tool-choice/forced-for-json",
+  phase: "advice",
   severity: "advice",
   summary: "A call is forced only to get JSON",
   why: "`output_config.format` does this job with a guarantee, leaves room for thinking, and works on the models that refuse forced calls. It is reported where the only tool is forced, has never been called, and is named like a carrier of output.",

@@ -8,6 +8,7 @@ const ASKS_FOR_REASONING =
 
 export const forcedSkipsThinking: Rule = {
   id: "tool-choice/forced-skips-thinking",
+  phase: "advice",
   severity: "advice",
   summary: "A forced call skips the thinking that the request asks for",
   why: "A forced response opens with the call: no thinking and no text come before it. It is reported where the request turns adaptive thinking on, or its system prompt asks in English for reasoning first.",

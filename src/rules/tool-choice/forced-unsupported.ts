@@ -5,6 +5,7 @@ import { ASK_INSTEAD_HINT, askInstead, describeChoice } from "./ask-instead.js";
 
 export const forcedUnsupported: Rule = {
   id: "tool-choice/forced-unsupported",
+  phase: "settings",
   severity: "error",
   summary: "The model refuses forced calls",
   why: "Most recent models take only `auto` and `none`, whatever `thinking` says. Version numbers do not predict which, and the Models API does not tell. The instruction that the fix adds becomes history: later requests must keep it, or the thinking after it is invalid.",

@@ -5,6 +5,7 @@ import { ASK_INSTEAD_HINT, askInstead, describeChoice } from "./ask-instead.js";
 
 export const forcedWithThinking: Rule = {
   id: "tool-choice/forced-with-thinking",
+  phase: "settings",
   severity: "error",
   summary: "A call is forced while thinking is manual",
   why: "A forced call starts the response, which leaves no room for the thinking that `enabled` demands. With `adaptive` it has been both refused and accepted, so that is mended only after a refusal.",

@@ -7,6 +7,7 @@ const WAY_OUT =
 
 export const noWayToDecline: Rule = {
   id: "tool-choice/no-way-to-decline",
+  phase: "advice",
   severity: "advice",
   summary: "`any` leaves the model no way to say that no tool fits",
   why: "Under `any` the model calls something even when nothing is relevant, and makes up the input. It is reported where the model must choose among several tools at the start of a conversation, and none is named like a way to answer or decline.",

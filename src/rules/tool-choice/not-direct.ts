@@ -7,6 +7,7 @@ import { askInstead } from "./ask-instead.js";
 
 export const notDirect: Rule = {
   id: "tool-choice/not-direct",
+  phase: "settings",
   severity: "error",
   summary: "The forced tool may only be called from code",
   why: "A forced call is a direct one, so the tool's `allowed_callers` must include `direct`.",

@@ -8,6 +8,7 @@ import { leaveToModel } from "./ask-instead.js";
 
 export const unknownTool: Rule = {
   id: "tool-choice/unknown-tool",
+  phase: "settings",
   severity: "error",
   summary: "The forced tool is not declared",
   why: "`tool_choice` must name an entry of `tools`. A layer that renames or filters tools often forgets it. A toolset and its members cannot be forced.",

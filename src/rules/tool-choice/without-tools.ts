@@ -5,6 +5,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const withoutTools: Rule = {
   id: "tool-choice/without-tools",
+  phase: "settings",
   severity: "warning",
   summary: "There is a `tool_choice`, and no tools",
   why: "`any` cannot be met without tools. `auto` and `none` were once refused without them too, and are reported only after such a refusal.",

@@ -5,6 +5,7 @@ import { type Rule, unsafe } from "../rule.js";
 
 export const codeCaller: Rule = {
   id: "tools/code-caller",
+  phase: "tools",
   severity: "error",
   summary: "A tool that code may call is strict, or calls are limited to one",
   why: "Calls from code execution are not generated one by one, so neither `strict` nor `disable_parallel_tool_use` can hold for them.",

@@ -8,6 +8,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const deferral: Rule = {
   id: "tools/deferral",
+  phase: "tools",
   severity: "error",
   summary: "No tool is loaded, or the search tool is not",
   why: `Deferred tools are found through a tool that is loaded, so at least one must be, and the search tool always. At most ${MAX_DEFERRED_TOOLS.toLocaleString("en")} can be deferred. Where there is no search tool the fix loads them all, since the rest could not be reached.`,

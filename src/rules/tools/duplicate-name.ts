@@ -8,6 +8,7 @@ import { type Fix, type Rule, safe, unsafe } from "../rule.js";
 
 export const duplicateName: Rule = {
   id: "tools/duplicate-name",
+  phase: "tools",
   severity: "error",
   summary: "Two tools share a name",
   why: "Two MCP servers, or a server and a built-in tool, often offer the same name. An exact repeat is dropped. Tools that differ are both kept, which is unsafe: earlier calls are taken to mean the one that keeps the name.",

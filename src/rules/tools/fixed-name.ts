@@ -7,6 +7,7 @@ import { type Rule, safe } from "../rule.js";
 
 export const fixedName: Rule = {
   id: "tools/fixed-name",
+  phase: "shape",
   severity: "error",
   summary: "An Anthropic-defined tool has the wrong name",
   why: "The name of a built-in tool is fixed by its `type`. A gateway that prefixes every name breaks it, and so does moving to a newer text editor without renaming it.",

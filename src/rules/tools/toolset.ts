@@ -8,6 +8,7 @@ const REFUSED_FIELDS = ["name", "strict", "input_examples", "defer_loading", "al
 
 export const toolset: Rule = {
   id: "tools/toolset",
+  phase: "shape",
   severity: "error",
   summary: "A computer or browser toolset is configured like a tool",
   why: "A toolset stands for many tools, and has only `type`, `configs` and `cache_control`. Its members are deferred all together or not at all, and at least one is enabled.",

@@ -12,6 +12,7 @@ const goneNote = (names: readonly string[]): string => `No longer available: ${n
 
 export const unknownReference: Rule = {
   id: "tools/unknown-reference",
+  phase: "pairing",
   severity: "error",
   summary: "The history refers to a tool that is gone",
   why: "A tool search leaves references in the history, and the API resolves each one on every request. When an MCP server disconnects, one stale reference refuses the whole conversation.",

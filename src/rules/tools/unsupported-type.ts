@@ -3,6 +3,7 @@ import { type Rule, severityForModel } from "../rule.js";
 
 export const unsupportedType: Rule = {
   id: "tools/unsupported-type",
+  phase: "tools",
   severity: "error",
   summary: "The model does not take this version of a built-in tool",
   why: "Each model takes certain versions of Anthropic's tools. There is no fix, since another version has other actions, which your code must carry out. Bedrock still takes some that the Claude API does not.",
