@@ -1,5 +1,6 @@
 import { asArray, asString, asText, type JsonObject } from "../json/value.js";
 import { VERSION_2026 } from "./limits.js";
+import type { Model } from "./models.js";
 import type { ENDPOINTS, PLATFORMS } from "./platforms.js";
 
 /** What the API knows of a request beside its body. Whatever is left out is unknown, not absent. */
@@ -50,4 +51,9 @@ export function usesVersion2026({ version = "" }: Context): boolean {
 export function hasBeta({ betas }: Context, dated: string): boolean | undefined {
   const name = dated.replace(/\d{4}-\d\d-\d\d$/, "");
   return betas?.some((beta) => asText(beta).includes(name));
+}
+
+/** The most tokens that a prompt may have. `undefined` for an unknown model. Unknown betas get the larger window. */
+export function contextWindowOf({ contextWindow, longContextWindow }: Model, context: Context): number | undefined {
+  return hasBeta(context, "context-1m-2025-08-07") === false ? contextWindow : (longContextWindow ?? contextWindow);
 }

@@ -44,6 +44,10 @@ export interface Model {
   /** Whether it takes `output_config.format`. */
   structuredOutput?: boolean;
   maxOutputTokens?: number;
+  /** In tokens. Read it through `contextWindowOf`, which also knows the long-context beta. */
+  contextWindow?: number;
+  /** The context window under the beta `context-1m`. */
+  longContextWindow?: number;
   /** Tool types that the Claude API refuses for it. */
   refusedToolTypes?: readonly string[];
   /** Whether a tool's schema may give a tuple as a list under `items`, as draft 7 does. */
@@ -67,6 +71,7 @@ const claude3: Model = {
   prefill: true,
   sampling: "any",
   structuredOutput: false,
+  contextWindow: 200_000,
   tupleItems: true,
   keepsThinking: false,
 };
@@ -77,6 +82,7 @@ const claude46: Model = {
   thinking: ["adaptive", "enabled", "disabled"],
   prefill: false,
   maxOutputTokens: 128_000,
+  contextWindow: 1_000_000,
   keepsThinking: true,
 };
 const claude47: Model = { ...claude46, thinking: ["adaptive", "disabled"], sampling: "defaults" };
@@ -90,6 +96,12 @@ const steadyWithoutThinking: Model = { maxEffortWithoutThinking: "high", effortC
 
 const usd = (input: number, cacheRead: number, output: number): Prices => ({ input, cacheRead, output });
 const opusPrices = usd(5, 0.5, 25);
+const opus4Prices = usd(15, 1.5, 75);
+const sonnetPrices = usd(3, 0.3, 15);
+const sonnet4: Model = {
+  longContextWindow: 1_000_000,
+  prices: { ...sonnetPrices, longPrompt: { above: 200_000, ...usd(6, 0.6, 22.5) } },
+};
 const opus55: Model = { defaultEffort: "medium", prices: usd(4, 0.2, 20) };
 const sonnet55Prices = usd(2, 0.1, 10);
 const fable5: Model = { ...alwaysThinking, minCacheTokens: 512, prices: usd(10, 1, 50) };
@@ -137,6 +149,7 @@ export const MODELS: Readonly<Record<string, Model>> = {
     asyncTools: false,
     prefill: false,
     structuredOutput: true,
+    contextWindow: 1_000_000,
     minCacheTokens: 2048,
   },
   "claude-opus-4-6": {
@@ -145,18 +158,18 @@ export const MODELS: Readonly<Record<string, Model>> = {
     minCacheTokens: 4096,
     prices: opusPrices,
   },
-  "claude-sonnet-4-6": { ...claude46, minCacheTokens: 1024, prices: usd(3, 0.3, 15) },
+  "claude-sonnet-4-6": { ...claude46, minCacheTokens: 1024, prices: sonnetPrices },
   "claude-opus-4-5": { ...claude45, keepsThinking: true, minCacheTokens: 4096, prices: opusPrices },
   // Recordings show 1,044 tokens cached and 554 not.
-  "claude-sonnet-4-5": { ...claude45, minCacheTokens: 1024 },
+  "claude-sonnet-4-5": { ...claude45, ...sonnet4, minCacheTokens: 1024 },
   "claude-haiku-4-5": { ...claude45, efforts: [], minCacheTokens: 4096, prices: usd(1, 0.1, 5) },
-  "claude-opus-4-1": { ...claude4, sampling: "either", structuredOutput: true },
-  "claude-opus-4": claude4,
-  "claude-sonnet-4": claude4,
-  "claude-3-7-sonnet": claude4,
-  "claude-3-5-sonnet": claude3,
-  "claude-3-5-haiku": claude3,
-  "claude-3-opus": claude3,
-  "claude-3-sonnet": claude3,
-  "claude-3-haiku": claude3,
+  "claude-opus-4-1": { ...claude4, sampling: "either", structuredOutput: true, prices: opus4Prices },
+  "claude-opus-4": { ...claude4, prices: opus4Prices },
+  "claude-sonnet-4": { ...claude4, ...sonnet4 },
+  "claude-3-7-sonnet": { ...claude4, prices: sonnetPrices },
+  "claude-3-5-sonnet": { ...claude3, prices: sonnetPrices },
+  "claude-3-5-haiku": { ...claude3, prices: usd(0.8, 0.08, 4) },
+  "claude-3-opus": { ...claude3, prices: opus4Prices },
+  "claude-3-sonnet": { ...claude3, prices: sonnetPrices },
+  "claude-3-haiku": { ...claude3, prices: usd(0.25, 0.03, 1.25) },
 };

@@ -22,6 +22,8 @@ export const overrideShape: Shape = object(
     sampling: oneOf("any", "either", "defaults"),
     structuredOutput: boolean,
     maxOutputTokens: integer(1),
+    contextWindow: integer(1),
+    longContextWindow: integer(1),
     refusedToolTypes: list(string),
     tupleItems: boolean,
     foreignKeywords: boolean,
