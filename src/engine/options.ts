@@ -17,6 +17,8 @@ export interface CheckOptions extends Context {
 }
 
 export interface RepairOptions extends CheckOptions {
+  /** Also fits the request's settings to its model: sampling, thinking, effort and system messages. Removes no content. */
+  migrate?: boolean;
   /** Also applies the fixes that change what the model is asked to do. */
   unsafe?: boolean;
   /** Rules, by id or by family, whose fixes are applied whatever their severity and their safety. */

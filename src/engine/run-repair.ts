@@ -2,7 +2,8 @@ import { addToPatch, emptyPatch, type Patch, traceBack } from "../json/patch.js"
 import { patchValue } from "../json/patch-value.js";
 import { isEqual, type Path } from "../json/value.js";
 import type { Fix } from "../rules/rule.js";
-import { type EngineOptions, isSelected } from "./options.js";
+import { isApplied } from "./fix-policy.js";
+import type { EngineOptions } from "./options.js";
 import { findAll, inPromptOrder, type RuleFinding, runRules } from "./run-rules.js";
 
 /** A pass applies one rule everywhere, so their number follows the kinds of fault in a request, not its size. */
@@ -64,7 +65,7 @@ function nextPass(request: unknown, options: EngineOptions): Pass | { remaining:
     const added = new Map<Fix["edits"], boolean>();
     // A fix that collides with an earlier one waits for the next pass.
     const fixed = findings
-      .filter((finding) => isWanted(finding, options))
+      .filter((finding): finding is FixableFinding => isApplied(finding, options))
       .filter(({ fix: { edits } }) => {
         if (!added.has(edits)) added.set(edits, addToPatch(patch, edits));
         return added.get(edits);
@@ -73,13 +74,6 @@ function nextPass(request: unknown, options: EngineOptions): Pass | { remaining:
     unmended.push(findings);
   }
   return { remaining: inPromptOrder(unmended.flat()) };
-}
-
-function isWanted(finding: RuleFinding, { unsafe, apply, withhold }: EngineOptions): finding is FixableFinding {
-  const { rule, severity, fix, confirmed } = finding;
-  if (!fix || withhold?.includes(rule.id)) return false;
-  if (isSelected(rule, apply)) return true;
-  return (severity === "error" || confirmed) && (fix.safety === "safe" || unsafe === true);
 }
 
 function traced(passes: readonly Pass[]): Pick<RepairResult, "fixed" | "originOf"> {

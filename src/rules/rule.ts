@@ -32,6 +32,8 @@ export interface Fix {
   /** What it does, as an imperative: "add an error result". */
   title: string;
   edits: readonly Edit[];
+  /** An unsafe fix that the `migrate` option also applies. */
+  isMigration?: true;
 }
 
 export interface Problem {
@@ -89,6 +91,12 @@ export const safe = (title: string, ...edits: (Edit | readonly Edit[])[]): Fix =
 export const unsafe = (title: string, ...edits: (Edit | readonly Edit[])[]): Fix => ({
   ...safe(title, ...edits),
   safety: "unsafe",
+});
+
+/** An unsafe fix that fits a setting to the request's model. It must never remove content. */
+export const migration = (title: string, ...edits: (Edit | readonly Edit[])[]): Fix => ({
+  ...unsafe(title, ...edits),
+  isMigration: true,
 });
 
 /** For what depends on the model: an error where the table says so, and a warning where only the API's answer does. */
