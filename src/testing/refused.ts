@@ -2,6 +2,8 @@ import type { ScriptedError } from "./parts.js";
 
 interface Particulars {
   errorCode?: string;
+  /** More fields for `error.details`. */
+  details?: Record<string, unknown>;
   /** The rule that explains it. */
   rule?: string;
   headers?: Record<string, string>;

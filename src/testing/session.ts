@@ -4,7 +4,7 @@ import type { ApiMessage } from "../api/stream-events.js";
 import { PromptCache } from "../cache/prompt-cache.js";
 import { runningTokens } from "../cache/tokens.js";
 import type { CheckOptions } from "../engine/options.js";
-import { asObject, isObject } from "../json/value.js";
+import { asObject } from "../json/value.js";
 import { prefixPartsOf } from "../prefix/parts.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { Binding } from "./binding.js";
@@ -21,7 +21,7 @@ import { Recent } from "./recent.js";
 import { Refused, refusedWith } from "./refused.js";
 import type { Reply } from "./reply.js";
 import { Script } from "./script.js";
-import { Threads } from "./threads.js";
+import { checkThreadFeatures, Threads, withoutStoredBreakpoints } from "./threads.js";
 
 export interface MockOptions extends Pick<CheckOptions, "rules" | "models"> {
   /** Also refuses what the API may refuse: warnings, unknown models, and thinking that was signed elsewhere. */
@@ -55,8 +55,8 @@ export class Session {
     };
     const response = await this.#route(http, received, signal).catch((error: unknown) => {
       if (!(error instanceof Refused)) throw error;
-      const { errorCode, rule, headers } = error.particulars;
-      const options = { requestId, headers, details: errorCode ? { error_code: errorCode } : undefined };
+      const { errorCode, details, rule, headers } = error.particulars;
+      const options = { requestId, headers, details: errorCode ? { error_code: errorCode, ...details } : undefined };
       received.response = errorBody(error.status, error.message, options);
       if (rule) received.rule = rule;
       return errorResponse(error.status, error.message, options);
@@ -84,7 +84,8 @@ export class Session {
   async #converse(received: ReceivedRequest, context: Context, signal: AbortSignal): Promise<Response> {
     const sent = parseBody(received.text);
     received.body = asObject(sent) as RequestBody;
-    const request = this.#admit(sent, context);
+    const asSent = new IndexedRequest(sent, { ...context, models: this.options.models });
+    const request = this.#admit(sent, asSent, context);
     const binding = new Binding(request, this.options.refuseDoubtful ?? false);
     if (context.endpoint === "count_tokens") {
       received.response = { input_tokens: runningTokens(prefixPartsOf(binding.prompt)).at(-1) };
@@ -103,7 +104,7 @@ export class Session {
     this.#pauses.note(whole);
     received.response = whole;
     const arrives = faults.cutAfterEvents === undefined && faults.errorAfterEvents === undefined;
-    if (arrives) this.#threads.keep(received.body, request.body, whole);
+    if (arrives) this.#threads.store(asSent, request, whole);
     return (isStreamed ? streamedResponse : plainResponse)(message, faults, signal);
   }
 
@@ -125,11 +126,12 @@ export class Session {
   }
 
   /** The whole conversation that a body stands for, unless the API would refuse it. */
-  #admit(sent: unknown, context: Context): IndexedRequest {
+  #admit(sent: unknown, asSent: IndexedRequest, context: Context): IndexedRequest {
     const { rules, models, refuseDoubtful = false } = this.options;
-    const body = isObject(sent) ? this.#threads.unfold(sent) : sent;
+    const request = asSent.scan.tooDeep ? asSent : this.#threads.expand(asSent);
+    const body = request === asSent ? sent : withoutStoredBreakpoints(request, asSent);
+    checkThreadFeatures(request === asSent ? asSent : new IndexedRequest(body, context));
     judge(body, { ...context, rules, models, previous: this.#pauses.before(body) }, refuseDoubtful);
-    const request = new IndexedRequest(body, { ...context, models });
     if (request.scan.tooDeep) throw new Refused(400, "toolmend mock: The request is nested too deeply to be read.");
     if (refuseDoubtful) requireKnownModel(request.modelName, models);
     return request;

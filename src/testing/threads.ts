@@ -1,4 +1,11 @@
-import { asArray, asObject, isEqual, isSet, type JsonObject } from "../json/value.js";
+import { hasBeta } from "../api/context.js";
+import { MAX_BREAKPOINTS } from "../api/limits.js";
+import type { ApiMessage } from "../api/stream-events.js";
+import { remove } from "../json/edit.js";
+import { edited } from "../json/patch-value.js";
+import { asArray, asObject, asString, isEqual, isSet, type JsonObject } from "../json/value.js";
+import { IndexedRequest } from "../request/indexed-request.js";
+import { cutCallOf } from "./message.js";
 import { Recent } from "./recent.js";
 import { Refused } from "./refused.js";
 
@@ -7,50 +14,111 @@ const LIMITS = { entries: 1000, size: 32 * 2 ** 20 };
 
 interface Thread {
   storedAt: number;
-  /** It is let go of once the response has been continued. */
-  conversation?: { system: unknown; tools: unknown; messages: readonly unknown[] };
+  /** Deleted once the response has been continued. */
+  conversation?: { system: unknown; tools: unknown; messages: readonly unknown[]; fixed: JsonObject };
 }
 
-/** The conversations that the server holds, by the id of their last response. */
+/** The conversations that the server stores, by the id of their last response. */
 export class Threads {
   readonly #threads = new Recent<unknown, Thread>(LIMITS);
 
   constructor(readonly now: () => number) {}
 
-  /** A request that continues a thread, as it would be with the whole conversation in it. Others stay as they are. */
-  unfold(body: JsonObject): JsonObject {
+  /** Adds the stored conversation to a `continue` request. Any other request is returned as it is. */
+  expand(sent: IndexedRequest): IndexedRequest {
+    const { body, options } = sent;
     const id = continuedId(body);
-    if (id === undefined || !Array.isArray(body.messages)) return body;
+    if (id === undefined || !Array.isArray(body.messages)) return sent;
     const thread = this.#threads.get(id);
     if (!thread || this.now() - thread.storedAt > IDLE_MS) {
       throw new Refused(404, `No thread was found for message ${id}.`, { errorCode: "thread_not_found" });
     }
     if (!thread.conversation) throw alreadyContinued(id);
-    const { messages, ...fixed } = thread.conversation;
-    for (const [field, value] of Object.entries(fixed)) {
-      if (!isSet(body[field]) || isEqual(body[field], value)) continue;
-      const message = `\`${field}\` differs from the one that the thread was created with.`;
+
+    const { messages, fixed, ...createOnly } = thread.conversation;
+    const resent = (["system", "tools"] as const).filter((field) => field in body && !isBillingLineOnly(body[field]));
+    const changed = [
+      ...resent.filter((field) => isSet(body[field]) && !isEqual(body[field], createOnly[field])),
+      ...Object.entries(fixedFieldsOf(sent)).flatMap(([field, value]) => (isEqual(value, fixed[field]) ? [] : field)),
+    ];
+    if (changed.length > 0) {
+      const fields = changed.map((field) => `\`${field}\``).join(", ");
+      const message = `${fields} ${changed.length > 1 ? "differ" : "differs"} from the request that created this Thread.`;
       throw new Refused(400, message, { errorCode: "thread_fingerprint_mismatch" });
     }
-    return { ...body, ...fixed, messages: [...messages, ...body.messages], thread: { type: "create" } };
+    if (resent[0]) throw new Refused(400, `${resent[0]}: Only the request that creates a thread may have this field.`);
+    const whole = { ...body, ...createOnly, messages: [...messages, ...body.messages], thread: { type: "create" } };
+    return new IndexedRequest(whole, options);
   }
 
-  /** Holds the conversation under the response's id, if the request asked for a thread. */
-  keep(sent: JsonObject, unfolded: JsonObject, { id, content }: JsonObject): void {
-    if (!isSet(sent.thread)) return;
+  /** Stores the conversation under the response's id, if the request asked for a thread. */
+  store(sent: IndexedRequest, { body }: IndexedRequest, response: ApiMessage): void {
+    if (!isSet(sent.body.thread)) return;
     const storedAt = this.now();
-    const previous = continuedId(sent);
-    if (previous !== undefined) {
-      // Another request may have continued it while this one's reply was awaited.
-      const thread = this.#threads.get(previous);
-      if (thread && !thread.conversation) throw alreadyContinued(previous);
-      this.#threads.set(previous, { storedAt });
-    }
-    const { system, tools, messages } = unfolded;
-    const conversation = { system, tools, messages: [...asArray(messages), { role: "assistant", content }] };
-    this.#threads.set(id, { storedAt, conversation }, JSON.stringify(conversation).length);
+    const previous = continuedId(sent.body);
+    // Another request may have continued the thread while this one waited for its reply.
+    if (previous !== undefined && !this.#threads.get(previous)?.conversation) throw alreadyContinued(previous);
+    // The API does not store a response that ends in the middle of a tool call.
+    if (cutCallOf(response)) return;
+    if (previous !== undefined) this.#threads.set(previous, { storedAt });
+    const messages = [...asArray(body.messages), { role: "assistant", content: response.content }];
+    const conversation = { system: body.system, tools: body.tools, messages, fixed: fixedFieldsOf(sent) };
+    this.#threads.set(response.id, { storedAt, conversation }, JSON.stringify(conversation).length);
   }
 }
+
+/** Cache breakpoints on a thread's stored messages still read the cache, but the API does not count or check them. */
+export function withoutStoredBreakpoints(whole: IndexedRequest, sent: IndexedRequest): JsonObject {
+  const storedCount = asArray(whole.body.messages).length - asArray(sent.body.messages).length;
+  const stored = whole.breakpoints.filter(({ path }) => path[0] === "messages" && Number(path[1]) < storedCount);
+  return edited(
+    whole.body,
+    stored.map(({ path }) => remove(path)),
+  );
+}
+
+/** Throws if a request combines `thread` with a feature that threads do not support. */
+export function checkThreadFeatures(request: IndexedRequest): void {
+  const { body, context, breakpoints, automaticBreakpoint } = request;
+  if (!isSet(body.thread)) return;
+  const count = breakpoints.length + (automaticBreakpoint ? 1 : 0);
+  if (count > MAX_BREAKPOINTS) {
+    const limit = `a maximum of ${MAX_BREAKPOINTS} blocks with cache_control may be provided when \`thread\` is set.`;
+    throw unsupported("cache_control", `${limit} Found ${count}.`);
+  }
+  const editsContext = asArray(asObject(body.context_management).edits)
+    .map(asObject)
+    .some(({ type, keep }) => type !== "clear_thinking_20251015" || (asObject(keep).type ?? keep) !== "all");
+  const hasSummary = request.blocks("compaction").some(({ value }) => isSet(value.signature));
+  if (editsContext || isSet(body.compaction) || (hasSummary && hasBeta(context, "compact-2026-09-04"))) {
+    throw unsupported("context_management", "context editing and compaction are not supported when `thread` is set.");
+  }
+}
+
+const unsupported = (feature: string, reason: string): Refused =>
+  new Refused(400, `thread: ${reason}`, {
+    errorCode: "thread_unsupported_request",
+    details: { unsupported: [feature] },
+  });
+
+/** What every request of a thread must repeat unchanged. */
+function fixedFieldsOf({ body, context }: IndexedRequest): JsonObject {
+  const fields = ["tool_choice", "thinking", "context_management", "output_config", "cache_control"];
+  return {
+    model: context.model,
+    ...Object.fromEntries(fields.map((field) => [field, body[field] ?? undefined])),
+    mcp_servers: asArray(body.mcp_servers).map((server) => ({ ...asObject(server), authorization_token: undefined })),
+    "container.skills": asArray(asObject(body.container).skills),
+    fallbacks: isSet(body.fallbacks),
+    "anthropic-beta": [...new Set(context.betas)].sort(),
+  };
+}
+
+/** Claude Code sends its billing line as the `system` of a `continue` request, and the API accepts that. */
+const isBillingLineOnly = (system: unknown): boolean =>
+  Array.isArray(system) &&
+  system.length === 1 &&
+  /^x-anthropic-billing-header:.*$/.test(asString(asObject(system[0]).text) ?? "");
 
 const alreadyContinued = (id: string): Refused =>
   new Refused(400, `Message ${id} has already been continued.`, { errorCode: "thread_already_continued" });

@@ -3,24 +3,27 @@ import { apiError, toolCall } from "../../src/testing/index.js";
 import { clock, question, roundOf, setUp, weather } from "./support.js";
 
 const MINUTE = 60_000;
+const ephemeral = { type: "ephemeral" };
 
 describe("a thread", () => {
-  async function started() {
+  async function started(fixed) {
     const clock = { now: 0 };
     const mock = setUp({ now: () => clock.now });
     mock.server.reply(toolCall("weather")).always();
     const betas = ["message-threads-2026-08-12"];
-    const first = await mock.create({ betas, thread: { type: "create" } });
+    const first = await mock.create({ betas, thread: { type: "create" }, ...fixed });
     const thread = { type: "continue", previous_message_id: first.id };
     const carryOn = (fields) =>
       mock.create({ betas, thread, tools: undefined, messages: [roundOf(first)[1]], ...fields });
-    return { ...mock, clock, carryOn };
+    return { ...mock, clock, carryOn, answer: roundOf(first)[1] };
   }
 
   test("holds the tools and the open call", async () => {
-    const { carryOn } = await started();
+    const { carryOn, answer } = await started();
     await expect(carryOn({ messages: [question] })).rejects.toThrow("without `tool_result` blocks");
-    expect((await carryOn({ tool_choice: { type: "tool", name: "clock" } })).content[0].name).toBe("clock");
+    expect((await carryOn({ messages: [answer, { role: "user", content: "Use clock." }] })).content[0].name).toBe(
+      "clock",
+    );
   });
 
   test("is continued once, and a failure does not count", async () => {
@@ -40,6 +43,60 @@ describe("a thread", () => {
   test("keeps its tools", async () => {
     const { carryOn } = await started();
     await expect(carryOn({ tools: [weather] })).rejects.toMatchObject({ errorCode: "thread_fingerprint_mismatch" });
+  });
+
+  test.each([
+    ["model", { model: "claude-sonnet-4-6" }],
+    ["cache_control", { cache_control: ephemeral }],
+    ["tool_choice", { tool_choice: { type: "none" } }],
+    ["thinking", { thinking: { type: "disabled" } }],
+    ["anthropic-beta", { betas: ["message-threads-2026-08-12", "compact-2026-01-12"] }],
+  ])("rejects a continue that changes %s, and can still be continued", async (field, change) => {
+    const { carryOn } = await started();
+    const mismatch = { errorCode: "thread_fingerprint_mismatch", message: expect.stringContaining(`\`${field}\``) };
+    await expect(carryOn(change)).rejects.toMatchObject(mismatch);
+    await carryOn({ max_tokens: 100, metadata: { user_id: "someone" } });
+  });
+
+  test("rejects a continue that leaves out a fixed field", async () => {
+    const { carryOn } = await started({ cache_control: ephemeral });
+    await expect(carryOn()).rejects.toMatchObject({ errorCode: "thread_fingerprint_mismatch" });
+    await carryOn({ cache_control: ephemeral });
+  });
+
+  test("takes no tools or system prompt on a continue, except Claude Code's billing line", async () => {
+    const { carryOn } = await started({ system: "Be brief." });
+    await expect(carryOn({ tools: [weather, clock] })).rejects.toThrow("tools: Only the request that creates");
+    await expect(carryOn({ system: null })).rejects.toThrow("system: Only the request that creates");
+    await carryOn({ system: [{ type: "text", text: "x-anthropic-billing-header: cch=1;" }] });
+  });
+
+  test("counts the breakpoints of the system prompt and the new messages, but not of stored messages", async () => {
+    const cached = (count) =>
+      Array(count).fill({ type: "text", text: "Go on. ".repeat(3000), cache_control: ephemeral });
+    const { create } = setUp();
+    const send = (count, thread, system) =>
+      create({
+        betas: ["message-threads-2026-08-12"],
+        tools: undefined,
+        system,
+        thread,
+        messages: [{ role: "user", content: cached(count) }],
+      });
+    const after = ({ id }) => ({ type: "continue", previous_message_id: id });
+    let response = await send(3, { type: "create" }, cached(1));
+    for (let turn = 0; turn < 3; turn++) response = await send(3, after(response));
+    expect(response.usage.cache_read_input_tokens).toBeGreaterThan(2 * response.usage.cache_creation_input_tokens);
+    await expect(send(4, after(response))).rejects.toMatchObject({
+      message: expect.stringContaining("Found 5."),
+      details: { error_code: "thread_unsupported_request", unsupported: ["cache_control"] },
+    });
+  });
+
+  test("does not support context editing", async () => {
+    await expect(started({ context_management: { edits: [{ type: "compact_20260112" }] } })).rejects.toMatchObject({
+      details: { unsupported: ["context_management"] },
+    });
   });
 
   test("expires", async () => {
