@@ -61,7 +61,6 @@ export class Relay {
     const source = {
       parse: () => this.cache.parse(chunks),
       text: () => textOfBytes(Buffer.concat(chunks)),
-      sharesMessages: true,
     };
     const asSent = { method: "POST", headers, body: sent, signal };
 

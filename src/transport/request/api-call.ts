@@ -11,8 +11,6 @@ export interface BodySource {
   /** What it returns is never modified. */
   parse(): unknown;
   text(): string;
-  /** `parse` gives the very same objects for the messages that an earlier request had. */
-  sharesMessages?: boolean;
 }
 
 /** One request of the Messages API, as the application made it. */
@@ -23,7 +21,6 @@ export interface ApiCall {
   context: Context;
   body: JsonObject;
   text(): string;
-  sharesMessages: boolean;
   /** A signature covers the body, so that any edit would void it. */
   isSigned: boolean;
   /** The response comes in AWS's binary framing, which is passed on unread. */
@@ -69,7 +66,6 @@ export async function readApiCall(
     body,
     signal,
     text: source.text,
-    sharesMessages: source.sharesMessages ?? false,
     isSigned: /^AWS4-/.test(headers.get("authorization") ?? "") || /[?&]X-Amz-Signature=/i.test(search),
     hasOpaqueResponse: pathname.endsWith("/invoke-with-response-stream"),
     send(text, leaving) {

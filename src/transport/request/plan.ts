@@ -57,7 +57,6 @@ export class Plan {
     this.draft = firstDraft(
       this.#given.edited(restoredChoice(call.body, call.headers)),
       engineOptionsOf(call, settings),
-      call.sharesMessages,
     );
   }
 

@@ -12,7 +12,6 @@ import { refusedBlock } from "../../rules/thinking/refused-block.js";
 import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
 import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
 import { notDirect } from "../../rules/tool-choice/not-direct.js";
-import { Abridgement } from "../abridge.js";
 import type { RuleOptions } from "../options.js";
 import type { ApiCall } from "./api-call.js";
 
@@ -63,7 +62,7 @@ export interface RepairState {
   originOf(path: Path): Path;
 }
 
-export function firstDraft(document: JsonDocument, options: EngineOptions, sharesMessages: boolean): RepairState {
+export function firstDraft(document: JsonDocument, options: EngineOptions): RepairState {
   const given: RepairState = {
     document,
     options,
@@ -73,11 +72,7 @@ export function firstDraft(document: JsonDocument, options: EngineOptions, share
     undos: [],
     originOf: (path) => path,
   };
-  const abridgement = sharesMessages ? new Abridgement(document.value, options) : undefined;
-  if (abridgement?.passes()) return given;
-  const draft = mendDraft(given, options);
-  abridgement?.note(draft);
-  return draft;
+  return mendDraft(given, options);
 }
 
 /** Its `document` is the same one, where the remedy changes nothing. */
