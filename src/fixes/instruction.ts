@@ -11,6 +11,13 @@ export function callInstruction(toolName: string | undefined): string {
   return `You must call ${call} now. Begin your response with the call.`;
 }
 
+/** Whether the last paragraph of a text is a `callInstruction`. Stored histories hold these exact words. */
+export function endsWithCallInstruction(text: string): boolean {
+  return /(?:^|\n\n)You must call (?:one of the available tools|the tool ".{1,300}") now\. Begin your response with the call\.$/.test(
+    text,
+  );
+}
+
 /** Puts the application's own words at the end of the conversation. Gives no edit where no place is legal. */
 export function appendInstruction(request: IndexedRequest, instruction: string): Edit[] {
   const last = request.turns.at(-1);

@@ -1,0 +1,43 @@
+import QuickLRU from "quick-lru";
+
+/** One API error may be a passing fault, so what it taught is first used for a short time only. */
+export const FIRST_LIFETIME_MS = 3 * 60 * 1000;
+export const MAX_LIFETIME_MS = 24 * 60 * 60 * 1000;
+/** The most recently used entries are kept: at least this many, and at most twice as many. */
+export const MIN_ENTRIES = 1000;
+
+interface Entry<Value> {
+  value: Value;
+  lifetime: number;
+  expiresAt: number;
+}
+
+/**
+ * What API errors have taught. An entry expires within minutes, and the original request is then tried again.
+ * Each time the API rejects it again, the entry's lifetime doubles.
+ */
+export class FallbackMemory<Value = true> {
+  readonly #entries = new QuickLRU<string, Entry<Value>>({ maxSize: MIN_ENTRIES, maxAge: 2 * MAX_LIFETIME_MS });
+
+  get isEmpty(): boolean {
+    return this.#entries.size === 0;
+  }
+
+  get(key: string): { value: Value; isExpired: boolean } | undefined {
+    const entry = this.#entries.get(key);
+    return entry && { value: entry.value, isExpired: Date.now() >= entry.expiresAt };
+  }
+
+  /** Call this only after a resend has succeeded. */
+  remember(key: string, value: Value): void {
+    const earlier = this.#entries.get(key);
+    // Concurrent requests that meet the same error count as one confirmation.
+    const factor = earlier && Date.now() >= earlier.expiresAt ? 2 : 1;
+    const lifetime = Math.min(factor * (earlier?.lifetime ?? FIRST_LIFETIME_MS), MAX_LIFETIME_MS);
+    this.#entries.set(key, { value, lifetime, expiresAt: Date.now() + lifetime });
+  }
+
+  forget(key: string): void {
+    this.#entries.delete(key);
+  }
+}
