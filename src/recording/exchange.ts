@@ -11,14 +11,14 @@ export interface Exchange {
   attempt: number;
   /** ISO 8601, in UTC. */
   startedAt: string;
-  /** Until the last byte of the response, or the cut. */
+  /** Until the response ended or was interrupted. */
   durationMs: number;
   /** What toolmend found and did since the attempt before, or since the call began. */
   events: RecordedEvent[];
   request: RecordedRequest;
-  /** Absent where the exchange was cut before the status came. */
+  /** Absent if the exchange was interrupted before the status arrived. */
   response?: RecordedResponse;
-  /** Present where the response is not whole: the reader left, the connection broke, or it was too long to keep. */
+  /** Why the response is incomplete: the client left, the connection broke, or it was too long to keep. */
   cut?: "aborted" | "failed" | "too-long";
 }
 
@@ -26,7 +26,7 @@ export interface RecordedRequest {
   method: string;
   /** The origin and the path. */
   url: string;
-  /** In lower case, and only those known to hold no credential. */
+  /** Names are in lower case. Only headers that hold no credential are kept, and those that the user chose. */
   headers: Record<string, string>;
   /** The JSON as text, so that large integers and the order of keys survive any reader. */
   body: string;
@@ -48,5 +48,5 @@ export interface RecordedEvent {
   path?: string;
 }
 
-/** Takes each exchange once it has ended. No call waits for it, and none fails with it. */
+/** Receives each exchange after it has ended. Calls do not wait for the recorder, and do not fail if it throws. */
 export type Recorder = (exchange: Exchange) => unknown;

@@ -19,10 +19,14 @@ export type RecordAttempt = (outgoing: Outgoing, send: () => Promise<Response>) 
 const BINARY_TYPE = /eventstream|octet-stream/;
 
 /**
- * Starts the recording of one call. Each of its attempts goes through the function that is returned, which answers
- * and fails as `send` does. Whatever goes wrong with the recording itself goes to `onFailure`.
+ * Starts the recording of one call. Send each attempt through the returned function, which resolves or rejects as
+ * `send` does. A failure of the recording itself goes to `onFailure`.
  */
-export function recordCall(record: Recorder, onFailure: (error: unknown) => void): RecordAttempt {
+export function recordCall(
+  record: Recorder,
+  onFailure: (error: unknown) => void,
+  chosenHeaders: readonly string[] = [],
+): RecordAttempt {
   const call = Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0"));
   let attempts = 0;
 
@@ -35,7 +39,7 @@ export function recordCall(record: Recorder, onFailure: (error: unknown) => void
     async function finish(cut: Exchange["cut"], response?: Response, text?: string): Promise<void> {
       const durationMs = Math.round(performance.now() - clock);
       try {
-        const contents = redacted(sent, response, text);
+        const contents = redacted(sent, chosenHeaders, response, text);
         await record({ toolmend: RECORDING_VERSION, ...start, durationMs, ...contents, ...(cut && { cut }) });
       } catch (error) {
         onFailure(error);
@@ -52,10 +56,19 @@ export function recordCall(record: Recorder, onFailure: (error: unknown) => void
   };
 }
 
-function redacted(sent: Outgoing, response?: Response, text = ""): Pick<Exchange, "events" | "request" | "response"> {
+function redacted(
+  sent: Outgoing,
+  chosenHeaders: readonly string[],
+  response?: Response,
+  text = "",
+): Pick<Exchange, "events" | "request" | "response"> {
   const { host, origin, pathname = "" } = parseUrl(sent.url) ?? {};
   const redactor = new Redactor(sent.url, sent.headers);
   const body = redactor.requestBody(sent.body);
+  const headersOf = (headers: Headers, chosen?: readonly string[]): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(keptHeaders(headers, chosen)).map(([name, value]) => [name, redactor.text(value)]),
+    );
   const isBinary = BINARY_TYPE.test(response?.headers.get("content-type") ?? "");
   return {
     events: (sent.events ?? []).map(({ type, message, rule, path }) => ({
@@ -67,13 +80,13 @@ function redacted(sent: Outgoing, response?: Response, text = ""): Pick<Exchange
     request: {
       method: sent.method?.toUpperCase() ?? "POST",
       url: redactor.text(host ? origin + pathname : pathname),
-      headers: keptHeaders(sent.headers),
+      headers: headersOf(sent.headers, chosenHeaders),
       body,
     },
     ...(response && {
       response: {
         status: response.status,
-        headers: keptHeaders(response.headers),
+        headers: headersOf(response.headers),
         ...(!isBinary && { body: redactor.text(text) }),
       },
     }),

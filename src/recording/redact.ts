@@ -2,25 +2,33 @@ import { type JSONPath, visit } from "jsonc-parser";
 import { maskCredentials } from "../api/credentials.js";
 import { parseUrl } from "../api/route.js";
 import { shortHash } from "../text/hash.js";
+import { replaceSecrets } from "./replace-secrets.js";
 
 const REDACTED = "[redacted]";
 
 const KEPT_HEADERS =
-  /^(anthropic-(version|beta|ratelimit-.+)|content-type|user-agent|request-id|retry-after(-ms)?|x-should-retry|x-stainless-retry-count)$/;
+  /^(anthropic-(version|beta|ratelimit-.+)|content-type|user-agent|request-id|x-amzn-requestid|retry-after(-ms)?|x-should-retry|x-stainless-retry-count)$/;
 const SECRET_NAME = /auth|key|secret|password|credential|cookie|signature|token(?!s)/i;
 
-/** What the model reads and writes. A key there is the application's data, whatever it is called. */
+/** What the model reads and writes. A field there is the application's data, whatever its name. */
 const PROMPT_FIELDS: readonly unknown[] = ["messages", "system", "input_schema", "input_examples", "schema"];
 const MEDIA_FIELDS: readonly unknown[] = ["source", "image_url"];
 
-/** They continue a response, and open nothing without a key. */
+/** These tokens continue a response, and are useless without an API key. */
 const HARMLESS_TOKENS: readonly unknown[] = ["resumption", "fallback_credit_token"];
 
-/** A shorter key is a stand-in such as `test`, and replacing it would garble ordinary text. */
+/** A shorter key is a placeholder such as `test`, and replacing it would garble ordinary text. */
 const MIN_SECRET_LENGTH = 12;
 
-export function keptHeaders(headers: Headers): Record<string, string> {
-  return Object.fromEntries([...headers].filter(([name]) => KEPT_HEADERS.test(name)));
+/** Whether a header or a field with this name may hold a credential. */
+export const isCredentialName = (name: string): boolean => SECRET_NAME.test(name);
+
+/** The headers that are known to be harmless, and the chosen ones unless they are named like a credential. */
+export function keptHeaders(headers: Headers, chosen: readonly string[] = []): Record<string, string> {
+  const isChosen = (name: string): boolean => chosen.some((each) => each.toLowerCase() === name);
+  return Object.fromEntries(
+    [...headers].filter(([name]) => KEPT_HEADERS.test(name) || (isChosen(name) && !isCredentialName(name))),
+  );
 }
 
 /** Takes the credentials out of one exchange. It remembers those of the request, since a response may echo them. */
@@ -32,7 +40,7 @@ export class Redactor {
     for (const [name, value] of headers) if (SECRET_NAME.test(name)) this.#remember(value);
   }
 
-  /** Whatever is no credential keeps its bytes. The JSON may be broken. */
+  /** Everything but the credentials keeps its bytes. The JSON may be invalid. */
   requestBody(json: string): string {
     let kept = "";
     let position = 0;
@@ -48,8 +56,7 @@ export class Redactor {
   }
 
   text(text: string): string {
-    const longestFirst = [...this.#secrets].sort((first, second) => second.length - first.length);
-    return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+    return replaceSecrets(text, this.#secrets, REDACTED);
   }
 
   #field(path: JSONPath, value: string): string {
@@ -63,7 +70,7 @@ export class Redactor {
     }
     const isSecret = path.some((key) => SECRET_NAME.test(String(key)) || String(key).endsWith("headers"));
     if (path.some((key) => HARMLESS_TOKENS.includes(key))) return value;
-    // A setting may have been turned into JSON twice.
+    // The value may itself be JSON that holds a credential.
     if (!isSecret) return maskCredentials(value);
     this.#remember(value);
     return REDACTED;

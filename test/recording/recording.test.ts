@@ -123,6 +123,30 @@ describe("credentials", () => {
     expect(exchange.response.body).toBe("Bad key [redacted].");
   });
 
+  const ODD_KEY = "dummy/key+0123&456789==";
+  const eachCharacter = (write) => ODD_KEY.replace(/./g, (character) => write(character.charCodeAt(0)));
+  test.each([
+    ["escaped slashes", ODD_KEY.replace("/", "\\/")],
+    ["slashes escaped twice", ODD_KEY.replace("/", "\\\\\\/")],
+    ["Unicode escapes", eachCharacter((code) => `\\u00${code.toString(16).toUpperCase()}`)],
+    ["Unicode escapes, escaped again", ODD_KEY.replaceAll("=", "\\\\u003d")],
+    ["percent-encoding", encodeURIComponent(ODD_KEY)],
+    ["double percent-encoding", encodeURIComponent(encodeURIComponent(ODD_KEY))],
+    ["HTML entities", ODD_KEY.replace("&", "&amp;").replace("/", "&#x2F;").replace("+", "&#43;")],
+  ])("that an error repeats with %s are left out", async (_, echo) => {
+    const errorWith = (key) => `{"message":"A\\n\\u00e9\\/ 5%25 &lt; ${key}, \\"${key}\\" \\\\"}`;
+    const { response } = await recorded({ headers: { "x-api-key": ODD_KEY } }, new Response(errorWith(echo)));
+    expect(response.body).toBe(errorWith("[redacted]"));
+  });
+
+  test("are left out of chosen headers", async () => {
+    const exchanges = [];
+    const attempt = recordCall((exchange) => exchanges.push(exchange), vi.fn(), ["X-Tenant", "x-note", "x-api-key"]);
+    const headers = new Headers({ "x-tenant": "acme", "x-note": `uses ${KEY}`, "x-api-key": KEY, "x-other": "1" });
+    await attempt({ url: "/v1/messages", headers, body: "{}" }, async () => new Response(null));
+    expect(exchanges[0].request.headers).toEqual({ "x-tenant": "acme", "x-note": "uses [redacted]" });
+  });
+
   test("a signed URL loses its query, and still differs from another", async () => {
     const bodyWith = (signature) =>
       `{"messages":[{"content":[{"source":{"url":"https://me:pw@files.example/a.png?sig=${signature}"}}]}]}`;
