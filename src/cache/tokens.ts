@@ -3,10 +3,10 @@ import { type PrefixPart, prefixPartsOf } from "../prefix/parts.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 
 const CHARACTERS_PER_TOKEN = 4;
-/** An image or a page of a PDF. What it costs follows from its pixels, which we do not read. */
+/** An image or a page of a PDF. The real cost depends on its pixels, which we do not read. */
 const TOKENS_PER_FILE = 1500;
 
-/** No model that we know needs more. */
+/** The longest minimum prefix for caching of any known model. */
 const HIGHEST_MINIMUM = 4096;
 
 /** A rough count: the tokenizer is not public. */
@@ -24,19 +24,19 @@ function charactersIn(value: unknown): number {
   return sum;
 }
 
-/** For each position, the estimated tokens up to and including it. */
-export function runningTokens(positions: readonly PrefixPart[]): number[] {
+/** For each part, the estimated tokens up to and including it. */
+export function runningTokens(parts: readonly PrefixPart[]): number[] {
   let sum = 0;
-  return positions.map(({ setting, value }) => {
+  return parts.map(({ setting, value }) => {
     if (!setting) sum += estimateTokens(value);
     return sum;
   });
 }
 
-/** Whether the last breakpoint of a prompt of `promptTokens` lies well past the length from which its model caches. */
+/** Whether the prefix up to the last breakpoint is clearly longer than the model's minimum for caching. */
 export function isLongEnough(request: IndexedRequest, promptTokens: number): boolean {
-  const positions = prefixPartsOf(request);
-  const tokens = runningTokens(positions);
-  const marked = (tokens[positions.findLastIndex(({ ttl }) => ttl)] ?? 0) / (tokens.at(-1) || 1);
-  return marked * promptTokens > 1.5 * (request.model.minCacheTokens ?? HIGHEST_MINIMUM);
+  const parts = prefixPartsOf(request);
+  const tokens = runningTokens(parts);
+  const cachedShare = (tokens[parts.findLastIndex(({ ttl }) => ttl)] ?? 0) / (tokens.at(-1) || 1);
+  return cachedShare * promptTokens > 1.5 * (request.model.minCacheTokens ?? HIGHEST_MINIMUM);
 }

@@ -1,7 +1,7 @@
 import type { ModelOverrides } from "../api/find-model.js";
 import type { LogEntry } from "../formats/logs/entry.js";
 import { type Log, readLog } from "../formats/logs/read-log.js";
-import { outlineOf } from "../prefix/outline.js";
+import { hashPrefix } from "../prefix/hash.js";
 import { formatCount, plural } from "../text/words.js";
 import { BOUNDS } from "./bounds.js";
 import { Conversations } from "./conversations.js";
@@ -67,7 +67,7 @@ export class Examination {
   }
 
   #examine(entry: LogEntry, place: string): void {
-    const outline = outlineOf(entry.body);
+    const outline = hashPrefix(entry.body);
     const ancestry = this.#lineage.find(entry, outline);
     const visit = new Visit(entry, { ...ancestry, outline, ring: this.#ring, models: this.models });
     const where = this.#locate(visit, place);

@@ -2,8 +2,8 @@ import QuickLRU from "quick-lru";
 import { signatureOf } from "../api/blocks.js";
 import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
-import { fingerprint } from "../prefix/fingerprint.js";
-import type { Outline } from "../prefix/outline.js";
+import type { PrefixHashes } from "../prefix/hash.js";
+import { hashOf } from "../prefix/hash.js";
 import { BOUNDS } from "./bounds.js";
 import { callsOf, textOf, thinkingOf } from "./message-parts.js";
 
@@ -28,11 +28,11 @@ export interface Ancestry<Trace> {
 export class Lineage<Trace> {
   readonly #traces = new QuickLRU<number, Trace>({ maxSize: BOUNDS.linkedRequests * KEYS_PER_REQUEST });
 
-  find({ body, call }: LogEntry, outline: Outline): Ancestry<Trace> {
+  find({ body, call }: LogEntry, outline: PrefixHashes): Ancestry<Trace> {
     const messages = asArray(body.messages);
-    const sameCall = call === undefined ? undefined : this.#first([fingerprint("call", call)]);
+    const sameCall = call === undefined ? undefined : this.#first([hashOf("call", call)]);
     const threadId = valueAt(body, ["thread", "previous_message_id"]);
-    if (threadId) return { parent: this.#first([fingerprint("id", threadId)]), firstNew: 0, repeated: sameCall };
+    if (threadId) return { parent: this.#first([hashOf("id", threadId)]), firstNew: 0, repeated: sameCall };
 
     const repeated = sameCall ?? this.#first([requestKey(outline, messages.length)]);
     for (let index = messages.length - 1; index > 0; index--) {
@@ -44,12 +44,12 @@ export class Lineage<Trace> {
     return { firstNew: 0, repeated };
   }
 
-  remember({ body, call, response }: LogEntry, outline: Outline, trace: Trace): void {
+  remember({ body, call, response }: LogEntry, outline: PrefixHashes, trace: Trace): void {
     const messages = asArray(body.messages);
     const keys = [requestKey(outline, messages.length)];
-    if (call !== undefined) keys.push(fingerprint("call", call));
+    if (call !== undefined) keys.push(hashOf("call", call));
     if (response) keys.push(...replyKeys(response, messages.at(-1), outline, messages.length));
-    if (response && body.thread) keys.push(fingerprint("id", response.id));
+    if (response && body.thread) keys.push(hashOf("id", response.id));
     for (const key of keys) this.#traces.set(key, trace);
   }
 
@@ -58,20 +58,20 @@ export class Lineage<Trace> {
   }
 }
 
-const requestKey = ({ head, history }: Outline, length: number): number => fingerprint(head, history[length]);
+const requestKey = ({ head, history }: PrefixHashes, length: number): number => hashOf(head, history[length]);
 
 /** From the surest to the loosest. The loose ones survive a history that was edited or trimmed. */
-function replyKeys(reply: JsonObject, asked: unknown, { head, history }: Outline, index: number): number[] {
+function replyKeys(reply: JsonObject, asked: unknown, { head, history }: PrefixHashes, index: number): number[] {
   const callId = callsOf(reply).at(-1)?.id;
   const text = callId ? "" : textOf(reply.content).replace(/\s+/g, "");
   const seal = signatureOf(thinkingOf(reply).at(-1) ?? {});
-  const mark = fingerprint(callId ?? text);
+  const mark = hashOf(callId ?? text);
   const isTelling = callId !== undefined || text.length >= TELLING_TEXT_LENGTH;
   return [
-    fingerprint(mark, history[index], head),
-    ...(seal ? [fingerprint("seal", seal)] : []),
-    fingerprint(mark, history[index]),
-    isTelling ? mark : fingerprint(mark, "after", textOf(asObject(asked).content)),
-    ...(!isTelling && text.length >= STOCK_REPLY_LENGTH ? [fingerprint(mark, "at", head, index)] : []),
+    hashOf(mark, history[index], head),
+    ...(seal ? [hashOf("seal", seal)] : []),
+    hashOf(mark, history[index]),
+    isTelling ? mark : hashOf(mark, "after", textOf(asObject(asked).content)),
+    ...(!isTelling && text.length >= STOCK_REPLY_LENGTH ? [hashOf(mark, "at", head, index)] : []),
   ];
 }

@@ -1,7 +1,6 @@
 import { isThinking, signatureOf } from "../api/blocks.js";
 import { asArray, asObject, isObject, type JsonObject } from "../json/value.js";
-import { fingerprint } from "../prefix/fingerprint.js";
-import { plainContent } from "../prefix/outline.js";
+import { hashOf, plainContent } from "../prefix/hash.js";
 
 export const blocksOf = (message: unknown): JsonObject[] => asArray(asObject(message).content).filter(isObject);
 export const callsOf = (message: unknown): JsonObject[] => blocksOf(message).filter(({ type }) => type === "tool_use");
@@ -15,7 +14,7 @@ export function textOf(content: unknown): string {
 
 /** The same for a response and for the message that sends it back untouched. */
 export function echoOf(message: unknown): number {
-  return fingerprint(
+  return hashOf(
     blocksOf(message).map((block) => [block.type, block.id, block.text, block.thinking, signatureOf(block)]),
   );
 }

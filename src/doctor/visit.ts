@@ -3,7 +3,7 @@ import type { Model } from "../api/models.js";
 import { isLongEnough } from "../cache/tokens.js";
 import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString, type JsonObject, type Path } from "../json/value.js";
-import type { Outline } from "../prefix/outline.js";
+import type { PrefixHashes } from "../prefix/hash.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import type { Whereabouts } from "./findings.js";
 import type { Ancestry } from "./lineage.js";
@@ -36,7 +36,7 @@ export interface Previous {
 }
 
 export interface Surroundings extends Ancestry<Trace> {
-  outline: Outline;
+  outline: PrefixHashes;
   ring: TextRing;
   models: ModelOverrides | undefined;
 }

@@ -1,3 +1,4 @@
+import { isBillingLine } from "../api/billing-line.js";
 import { isThinking, textBlock } from "../api/blocks.js";
 import { LOOKBACK, type Ttl } from "../api/caching.js";
 import { asString, type Path } from "../json/value.js";
@@ -7,81 +8,87 @@ import type { Block, Located, Role } from "../request/messages.js";
 import { normalize } from "./normalize.js";
 import { isWebTool, type Level, SETTINGS, type Setting } from "./settings.js";
 
-/** One step of the prompt as the cache reads it: a setting, a tool, or a block. */
-export interface PrefixPart {
-  level: Level;
+/** A tool, a block or a setting of a prompt. Its value is normalized, so that it can be compared. */
+export interface PromptPart {
   path: Path;
-  /** What is compared. */
   value: unknown;
-  setting?: Setting;
+  /** Present for a block of a message. */
   role?: Role;
-  /** Its number as the lookback counts. Settings take none, and a run of calls or of results shares one. */
-  step: number;
-  /** Present at a breakpoint. */
+}
+
+/** A part of the prompt as the cache sees it. */
+export interface PrefixPart extends PromptPart {
+  level: Level;
+  setting?: Setting;
+  /** The position that the lookback counts. Settings have none of their own, and a run of calls or results shares one. */
+  position: number;
+  /** Present at a cache breakpoint. */
   ttl?: Ttl;
 }
 
 /** The whole prompt, in the order in which it is cached. */
 export function prefixPartsOf(request: IndexedRequest): PrefixPart[] {
-  const positions: PrefixPart[] = [];
-  let step = 0;
+  const parts: PrefixPart[] = [];
+  let position = 0;
   let last: PrefixPart | undefined;
 
-  const begin = (level: Level): void => {
+  const addSettings = (level: Level): void => {
     for (const setting of SETTINGS) {
-      if (setting.loses === level) positions.push({ level, setting, step, ...setting.read(request) });
+      if (setting.loses === level) parts.push({ level, setting, position, ...setting.read(request) });
     }
   };
-  const mark = (marker: CacheBreakpoint | undefined): void => {
-    if (marker && last) last.ttl = marker.ttl === "1h" ? "1h" : "5m";
+  const addBreakpoint = (breakpoint: CacheBreakpoint | undefined): void => {
+    if (breakpoint && last) last.ttl = breakpoint.ttl === "1h" ? "1h" : "5m";
   };
   const add = (level: Level, { value, path }: Located, role?: Role): void => {
-    last = { level, path, value: normalize(value), role, step };
-    positions.push(last);
+    last = { level, path, value: normalize(value), role, position };
+    parts.push(last);
   };
 
-  begin("tools");
+  addSettings("tools");
   for (const tool of request.tools) {
     if (tool.deferred) continue;
-    step++;
+    position++;
     if (!isWebTool(tool)) add("tools", tool);
-    mark(breakpointOn(tool));
+    addBreakpoint(breakpointOn(tool));
   }
 
-  begin("system");
-  for (const block of systemBlocksOf(request)) {
-    step++;
+  addSettings("system");
+  for (const block of systemPromptOf(request)) {
+    position++;
     add("system", block);
-    mark(breakpointOn(block));
+    addBreakpoint(breakpointOn(block));
   }
 
-  begin("messages");
-  const blocks = blocksInPrompt(request);
-  const lastMarkable = blocks.findLast(canHaveBreakpoint);
+  addSettings("messages");
+  const blocks = blocksSinceCompaction(request).filter(isReadBy(request));
+  const automatic = blocks.findLast(canHaveBreakpoint);
   const joinsRuns = (request.context.platform ?? "anthropic") === "anthropic";
   for (const [index, block] of blocks.entries()) {
     const continuesRun = RUN_TYPES.has(block.type) && blocks[index - 1]?.type === block.type;
-    if (!(joinsRuns && continuesRun)) step++;
+    if (!(joinsRuns && continuesRun)) position++;
     add("messages", block, block.message.role);
-    mark(breakpointOn(block) ?? (block === lastMarkable ? request.automaticBreakpoint : undefined));
+    addBreakpoint(breakpointOn(block) ?? (block === automatic ? request.automaticBreakpoint : undefined));
   }
-  return positions;
+  return parts;
 }
 
 const RUN_TYPES = new Set(["tool_use", "tool_result"]);
 
-function systemBlocksOf({ body, systemBlocks }: IndexedRequest): readonly Located[] {
-  return asString(body.system) ? [{ value: textBlock(body.system), path: ["system"] }] : systemBlocks;
+/** The blocks of `system` that the model reads. */
+export function systemPromptOf({ body, systemBlocks }: IndexedRequest): readonly Located[] {
+  const blocks = asString(body.system) ? [{ value: textBlock(body.system), path: ["system"] }] : systemBlocks;
+  return isBillingLine(blocks[0]?.value) ? blocks.slice(1) : blocks;
 }
 
-/** Without what the API takes out: all before a compaction, and on older models the thinking of finished turns. */
-function blocksInPrompt(request: IndexedRequest): Block[] {
-  const start = request.allBlocks.findLastIndex(({ type, value }) => type === "compaction" && value.content);
-  return request.allBlocks.slice(Math.max(start, 0)).filter(keptBy(request));
+/** The API ignores everything before the last compaction block. */
+export function blocksSinceCompaction({ allBlocks }: IndexedRequest): Block[] {
+  const start = allBlocks.findLastIndex(({ type, value }) => type === "compaction" && value.content);
+  return allBlocks.slice(Math.max(start, 0));
 }
 
-/** Whether the model of a request reads a block, or has it taken out as old thinking. */
-export function keptBy({ model, turns }: IndexedRequest): (block: Block) => boolean {
+/** Tells whether the request's model reads a block. Older models skip the thinking of finished turns. */
+export function isReadBy({ model, turns }: IndexedRequest): (block: Block) => boolean {
   if (model.keepsThinking !== false) return () => true;
   const question = turns.findLast(
     ({ role, blocks }) => role === "user" && !blocks.some(({ type }) => type === "tool_result"),
@@ -90,11 +97,11 @@ export function keptBy({ model, turns }: IndexedRequest): (block: Block) => bool
   return ({ type, message }) => !isThinking(type) || message.index > since;
 }
 
-/** Whether a breakpoint among these positions finds an entry that ends at the one with this index. */
-export function reachOf(positions: readonly PrefixPart[]): (index: number) => boolean {
-  const breakpoints = [...positions.entries()].filter(([, { ttl }]) => ttl);
+/** Tells whether one of the breakpoints in `parts` can find a cache entry that ends at the part with this index. */
+export function isInLookback(parts: readonly PrefixPart[]): (index: number) => boolean {
+  const breakpoints = [...parts.entries()].filter(([, { ttl }]) => ttl);
   return (index) => {
-    const step = positions[index]?.step ?? Number.NEGATIVE_INFINITY;
-    return breakpoints.some(([at, breakpoint]) => at >= index && breakpoint.step - step < LOOKBACK);
+    const position = parts[index]?.position ?? Number.NEGATIVE_INFINITY;
+    return breakpoints.some(([at, breakpoint]) => at >= index && breakpoint.position - position < LOOKBACK);
   };
 }

@@ -2,7 +2,7 @@ import { findModel } from "../api/find-model.js";
 import { asArray, asString, isObject, isTooDeep, type JsonObject, valueAt } from "../json/value.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 
-/** The request in `previous`, with some messages appended, where it can be compared with this one. */
+/** The request in `previous` with some messages appended, if it can be compared with this request. */
 export function previousRequest(now: IndexedRequest, appended: readonly unknown[] = []): IndexedRequest | undefined {
   const { previous, platform } = now.context;
   if (!isObject(previous?.request) || now.part || isTooDeep(previous)) return undefined;
@@ -17,7 +17,7 @@ export function previousRequest(now: IndexedRequest, appended: readonly unknown[
 function previousModel(body: JsonObject, { body: bodyNow, context, options }: IndexedRequest): string | undefined {
   const named = asString(body.model);
   if (named !== undefined) return named === bodyNow.model ? context.model : named;
-  // The model was in the URL. An opaque name there, such as an ARN, cannot be compared with the one that answered.
+  // The model was in the URL. An opaque name there, such as an ARN, cannot be compared with the response's model.
   const isKnown = Object.keys(findModel(context.model ?? "", options.models)).length > 0;
   const answered = asString(valueAt(context.previous, ["response", "model"]));
   return isKnown ? (answered ?? context.model) : context.model;

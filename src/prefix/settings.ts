@@ -5,27 +5,27 @@ import type { Located } from "../request/messages.js";
 import type { IndexedTool } from "../request/tools.js";
 import { normalize } from "./normalize.js";
 
-/** The parts of a prompt, in order. A change loses its own level and all later ones. */
+/** The sections of a prompt, in order. A change loses the cache for its own level and all later levels. */
 export const LEVELS = ["tools", "system", "messages"] as const;
 export type Level = (typeof LEVELS)[number];
 
 export type SettingName =
   "model" | "speed" | "web tools" | "citations" | "output format" | "tool choice" | "thinking" | "effort" | "images";
 
-/** Something outside the prompt's text that the cache depends on. */
+/** A setting that the cache depends on, although it is not text of the prompt. */
 export interface Setting {
   name: SettingName;
   /** The first level that a change is sure to lose. */
   loses?: Level;
-  /** The first level that it may lose, where that depends on the model or the sources disagree. */
+  /** The first level that a change may lose, depending on the model or on which source is right. */
   mayLose?: Level;
-  /** Where it is set, and its value with the defaults filled in. */
+  /** The setting's path, and its value with the defaults filled in. */
   read(request: IndexedRequest): { path: Path; value: unknown };
-  /** Whether leaving it out may come to the same as this value, on a model whose default we do not know. */
+  /** Whether this value may be the default, on a model whose default is not known. */
   mayBeDefault?(value: unknown): boolean;
 }
 
-/** These are described in the system prompt, not among the tools. */
+/** The API describes web tools in the system prompt, not in the tool list. */
 export const isWebTool = ({ type }: IndexedTool): boolean => /^web_(search|fetch)_/.test(type);
 
 export const SETTINGS: readonly Setting[] = [
@@ -85,7 +85,7 @@ export const SETTINGS: readonly Setting[] = [
     }),
     mayBeDefault: (value) => value === "medium" || value === "high",
   },
-  // Documented to lose the messages wherever the image is. No recording shows that for one after the cached part.
+  // The documentation says that an image anywhere loses the cached messages. No recording confirms this.
   { name: "images", mayLose: "messages", read: (request) => presenceOf(request, ({ type }) => type === "image") },
 ];
 

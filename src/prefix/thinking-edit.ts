@@ -1,26 +1,28 @@
+import { isBillingLine } from "../api/billing-line.js";
 import { isBlank, isThinking, signatureOf } from "../api/blocks.js";
-import {
-  asArray,
-  asObject,
-  asString,
-  firstDifference,
-  formatPath,
-  isEqual,
-  type Path,
-  valueAt,
-} from "../json/value.js";
+import { asArray, asObject, firstDifference, formatPath, isEqual, type Path, valueAt } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Block } from "../request/messages.js";
-import { describeDifference, normalize, toolNameOf } from "./normalize.js";
+import { boundParts, normalizeBound } from "./bound-prefix.js";
+import { type Difference, describeDifference, differenceAt } from "./difference.js";
+import { toolNameOf } from "./normalize.js";
+import { systemPromptOf } from "./parts.js";
 import { previousRequest } from "./previous.js";
 
-/** The first change, since the previous exchange, to something that a thinking block is bound to. */
-export interface PrefixEdit {
-  /** Completes a sentence: "the system prompt has changed". */
+/** A change to something that a thinking block is bound to. */
+interface BoundChange {
+  /** A clause, such as "the system prompt has changed". */
   description: string;
-  firstStale: Block;
-  /** The API is known to compare what changed. */
+  /** Whether the API is known to compare the part that changed. */
   certain: boolean;
+  /** The values that differ, where there are any to show. */
+  before?: unknown;
+  after?: unknown;
+}
+
+export interface PrefixEdit extends BoundChange {
+  /** The first thinking block whose signature no longer matches. */
+  firstStale: Block;
 }
 
 /** Fields that the API may or may not compare. */
@@ -34,99 +36,97 @@ const UNCERTAIN = new Set<unknown>([
   "citations",
 ]);
 
-/** The conversation as it stood when the previous response had been written, where the two can be compared. */
+/** The previous request with its response appended, if it can be compared with this request. */
 export function previousWithResponse(request: IndexedRequest): IndexedRequest | undefined {
   const content = asArray(valueAt(request.context.previous, ["response", "content"]));
   const before = previousRequest(request, [{ role: "assistant", content }]);
-  // The server replaces history when it compacts.
+  // The server replaces the history when it compacts.
   return before && [before, request].every((each) => each.blocks("compaction").length === 0) ? before : undefined;
 }
 
-export function findPrefixEdit(before: IndexedRequest, now: IndexedRequest): PrefixEdit | undefined {
-  const known = new Map(before.thinkingBlocks.map((block, index) => [signatureOf(block.value), index]));
-  const replayed = now.thinkingBlocks.filter(({ value }) => known.has(signatureOf(value)));
+/** The first change that invalidates a thinking block which `later` sends back. */
+export function findPrefixEdit(earlier: IndexedRequest, later: IndexedRequest): PrefixEdit | undefined {
+  const known = new Map(earlier.thinkingBlocks.map((block, index) => [signatureOf(block.value), index]));
+  const replayed = later.thinkingBlocks.filter(({ value }) => known.has(signatureOf(value)));
   const [first] = replayed;
   if (!first) return undefined;
-  // Older thinking may be from a model that binds none.
-  const newest = before.thinkingBlocks.at(-1);
+  // Older thinking may come from a model that does not bind it, so only the newest block makes an edit certain.
+  const newest = earlier.thinkingBlocks.at(-1);
   const hasNewest =
-    newest?.message === before.messages.at(-1) &&
+    newest?.message === earlier.messages.at(-1) &&
     replayed.some(({ value }) => signatureOf(value) === signatureOf(newest?.value ?? {}));
 
-  const atStart = systemEdit(before, now) ?? toolEdit(before, now);
-  const edit = atStart ? { ...atStart, firstStale: first } : historyEdit(before, now, known);
+  const atStart = systemChange(earlier, later) ?? toolChange(earlier, later);
+  const edit = atStart ? { ...atStart, firstStale: first } : historyEdit(earlier, later, known);
   return edit && { ...edit, certain: edit.certain && hasNewest };
 }
 
-type Change = Omit<PrefixEdit, "firstStale">;
-
-/** The check ignores outer white space, and compares the bytes behind a URL, which we cannot see. */
-const essence = (value: unknown, key?: string): unknown => normalize(value, { lenient: true }, key);
-
-function systemEdit(before: IndexedRequest, now: IndexedRequest): Change | undefined {
-  const [old = [], current = []] = [before, now].map(({ body }) => asArray(essence(body.system ?? [], "system")));
-  if (isEqual(old, current)) return undefined;
-  const [oldText = "", newText = ""] = [old, current].map((blocks) =>
-    blocks.map((block) => asString(asObject(block).text)).join("\n"),
+function systemChange(earlier: IndexedRequest, later: IndexedRequest): BoundChange | undefined {
+  const [oldBlocks = [], newBlocks = []] = [earlier, later].map((request) =>
+    boundParts(systemPromptOf(request)).map(({ value }) => asObject(value)),
   );
-  if (oldText === newText) return { description: "the system prompt has changed", certain: false };
-  return { description: `the system prompt has changed ${describeDifference(oldText, newText)}`, certain: true };
+  if (isEqual(oldBlocks, newBlocks)) return undefined;
+  // It is not known whether the API also ignores a billing line that is not the first block.
+  const [before, after] = [oldBlocks, newBlocks].map((blocks) =>
+    blocks.flatMap((block) => (isBillingLine(block) ? [] : block.text)).join("\n"),
+  );
+  if (before === after) return { description: "the system prompt has changed", certain: false };
+  const description = `the system prompt has changed ${describeDifference(before, after)}`;
+  return { description, certain: true, before, after };
 }
 
-function toolEdit(before: IndexedRequest, now: IndexedRequest): Change | undefined {
-  const referenced = new Set<unknown>(before.references.map(({ name }) => name));
+function toolChange(earlier: IndexedRequest, later: IndexedRequest): BoundChange | undefined {
+  const referenced = new Set<unknown>(earlier.references.map(({ name }) => name));
   const loadedIn = ({ tools }: IndexedRequest): Map<string, unknown> =>
     new Map(
       tools
         .filter(({ deferred, name }) => !deferred || referenced.has(name))
-        .map(({ value }) => [toolNameOf(value), essence(value)]),
+        .map(({ value }) => [toolNameOf(value), normalizeBound(value)]),
     );
-  const [old, current] = [loadedIn(before), loadedIn(now)];
-  const describe = (name: string, path: Path): string => {
-    if (!old.has(name)) return "was added or loaded";
-    return current.has(name) ? `has changed at ${formatPath(path)}` : "was removed or deferred";
-  };
-  for (const name of new Set([...old.keys(), ...current.keys()])) {
-    const path = firstDifference(old.get(name), current.get(name));
-    if (!path) continue;
-    return {
-      description: `the tool ${JSON.stringify(name)} ${describe(name, path)}`,
-      certain: !UNCERTAIN.has(path[0]),
-    };
+  const [oldTools, newTools] = [loadedIn(earlier), loadedIn(later)];
+  for (const name of new Set([...oldTools.keys(), ...newTools.keys()])) {
+    const [before, after] = [oldTools.get(name), newTools.get(name)];
+    const field = firstDifference(before, after);
+    if (!field) continue;
+    const how = after ? `has changed at ${formatPath(field)}` : "was removed or deferred";
+    const description = `the tool ${JSON.stringify(name)} ${before ? how : "was added or loaded"}`;
+    return { description, certain: !UNCERTAIN.has(field[0]), before, after };
   }
   return undefined;
 }
 
+/** `known` has the index of each of the earlier request's thinking blocks, by signature. */
 function historyEdit(
-  before: IndexedRequest,
-  now: IndexedRequest,
+  earlier: IndexedRequest,
+  later: IndexedRequest,
   known: ReadonlyMap<string, number>,
 ): PrefixEdit | undefined {
-  const counts = ({ type, value }: Block): boolean => !isThinking(type) && !isBlank(value.text);
-  const old = before.allBlocks.filter(counts);
-  // For each old thinking block, how many other blocks came before it.
-  const places: number[] = [];
-  let passed = 0;
-  for (const block of before.allBlocks) {
-    if (isThinking(block.type)) places.push(passed);
-    else if (counts(block)) passed++;
+  const isBound = ({ type, value }: Block): boolean => !isThinking(type) && !isBlank(value.text);
+  const [oldParts = [], newParts = []] = [earlier, later].map(({ allBlocks }) => boundParts(allBlocks.filter(isBound)));
+  // For each earlier thinking block, the number of other blocks before it.
+  const offsets: number[] = [];
+  let offset = 0;
+  for (const block of earlier.allBlocks) {
+    if (isThinking(block.type)) offsets.push(offset);
+    else if (isBound(block)) offset++;
   }
 
-  let change: Change | undefined;
+  let change: BoundChange | undefined;
   let lastIndex: number | undefined;
-  passed = 0;
-  for (const block of now.allBlocks) {
-    if (counts(block)) {
-      change ??= blockEdit(old[passed], block, old[passed + 1]);
-      passed++;
+  offset = 0;
+  for (const block of later.allBlocks) {
+    if (isBound(block)) {
+      change ??= blockChange(block.path, differenceAt(offset, oldParts, newParts));
+      offset++;
       continue;
     }
     const index = isThinking(block.type) ? known.get(signatureOf(block.value)) : undefined;
     if (index === undefined) continue;
-    if (places[index] !== passed)
+    if (offsets[index] !== offset) {
       change ??= { description: "a block before it was removed, or it was moved", certain: true };
+    }
     if (lastIndex !== undefined && index !== lastIndex + 1) {
-      change ??= { description: "the thinking block that preceded it is missing", certain: true };
+      change ??= { description: "the thinking block before it is missing", certain: true };
     }
     if (change) return { ...change, firstStale: block };
     lastIndex = index;
@@ -134,19 +134,18 @@ function historyEdit(
   return undefined;
 }
 
-function blockEdit(old: Block | undefined, current: Block, nextOld: Block | undefined): Change | undefined {
-  const place = formatPath(current.path);
-  if (!old) return { description: `${place} was inserted`, certain: true };
-  const [was, is] = [essence(old.value), essence(current.value)];
-  const path = old.message.role === current.message.role ? firstDifference(was, is) : ["type"];
-  if (!path) return undefined;
-  if (isEqual(essence(nextOld?.value), is))
-    return { description: `the block before ${place} was removed`, certain: true };
-  if (path[0] === "type") return { description: `the history differs from ${place} on`, certain: true };
-  const [oldValue, newValue] = [valueAt(was, path), valueAt(is, path)];
-  const detail =
-    typeof oldValue === "string" && typeof newValue === "string"
-      ? describeDifference(oldValue, newValue)
-      : `in its ${path[0]}`;
-  return { description: `${place} has changed ${detail}`, certain: !UNCERTAIN.has(path[0]) };
+function blockChange(path: Path, difference: Difference | undefined): BoundChange | undefined {
+  if (!difference) return undefined;
+  const { field, before, after } = difference;
+  const description = describeBlockChange(formatPath(path), difference);
+  return { description, certain: !UNCERTAIN.has(field[0]), before, after };
+}
+
+function describeBlockChange(place: string, { field, before, after }: Difference): string {
+  if (typeof before === "string" && typeof after === "string") {
+    return `${place} has changed ${describeDifference(before, after)}`;
+  }
+  if (field.length > 0) return `${place} has changed in its ${field[0]}`;
+  if (before === undefined) return `${place} was inserted`;
+  return after === undefined ? `the block before ${place} was removed` : `the history differs from ${place} on`;
 }

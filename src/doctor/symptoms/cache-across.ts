@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import { runningTokens } from "../../cache/tokens.js";
 import { asArray, asObject, asText, isEqual, type JsonObject } from "../../json/value.js";
-import { fingerprint } from "../../prefix/fingerprint.js";
+import { hashOf } from "../../prefix/hash.js";
 import { type PrefixPart, prefixPartsOf } from "../../prefix/parts.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
 import { formatCount } from "../../text/words.js";
@@ -37,7 +37,7 @@ export class Openings {
   *#neverCached(visit: Visit, trace: Trace): Iterable<Observation> {
     const { entry, tokens, around } = visit;
     if (tokens.uncached < minimumOf(visit) || entry.bodyText.includes('"cache_control"')) return;
-    const key = fingerprint("uncached", entry.model, around.outline.head);
+    const key = hashOf("uncached", entry.model, around.outline.head);
     const earlier = this.#latest.get(key);
     this.#latest.set(key, trace);
     if (!earlier || !pauseIsShort(visit, earlier)) return;
@@ -59,9 +59,7 @@ const toolNamesOf = ({ tools }: JsonObject): string[] =>
 function kinshipKeys({ entry: { model, body }, around }: Visit): number[] {
   const [names, system] = [toolNamesOf(body), textOf(body.system)];
   const [start, end] = [system.slice(0, EDGE_LENGTH), system.slice(-EDGE_LENGTH)];
-  return [[around.outline.head], [names, start], [names, end], [start, end], [names]].map((key) =>
-    fingerprint(model, key),
-  );
+  return [[around.outline.head], [names, start], [names, end], [start, end], [names]].map((key) => hashOf(model, key));
 }
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.\n。])/);

@@ -1,8 +1,8 @@
 import { maskCredentials } from "../../api/credentials.js";
+import type { MissCause } from "../../cache/change.js";
 import { type CacheMiss, findCacheMiss } from "../../cache/miss.js";
 import { asObject, isEqual } from "../../json/value.js";
-import type { Cause } from "../../prefix/change.js";
-import { describeDifference } from "../../prefix/normalize.js";
+import { describeDifference } from "../../prefix/difference.js";
 import { previousRequest } from "../../prefix/previous.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../describe.js";
@@ -10,7 +10,7 @@ import type { Problem } from "../rule.js";
 
 const misses = new WeakMap<IndexedRequest, CacheMiss | undefined>();
 
-/** What a request loses of that which `previous` cached. It is worked out once, for all the rules of this family. */
+/** The cache miss between `previous` and this request. It is computed once for all rules of this family. */
 export function cacheMissOf(request: IndexedRequest): CacheMiss | undefined {
   const { previous } = request.context;
   if (!previous || request.context.endpoint === "count_tokens") return undefined;
@@ -23,17 +23,20 @@ export function cacheMissOf(request: IndexedRequest): CacheMiss | undefined {
 
 type Description = Pick<Problem, "message" | "fix">;
 
-/** The problem, if the miss has one of these causes. `describe` words the change, and the loss is added to that. */
+/** Reports the cache miss if it has one of these causes. `describe` says what changed, and the token loss is added. */
 export function missFrom(
   request: IndexedRequest,
-  causes: readonly Cause[],
+  causes: readonly MissCause[],
   describe: (miss: CacheMiss) => Description,
 ): Problem[] {
   const miss = cacheMissOf(request);
   if (!miss || !causes.includes(miss.cause)) return [];
   const { message, fix } = describe(miss);
   const loss = `${miss.sure ? "loses" : "may lose"} about ${miss.lostTokens.toLocaleString("en-US")} cached tokens`;
-  return [{ path: miss.path, severity: miss.sure ? "warning" : "advice", message: `${message}. That ${loss}.`, fix }];
+  const data = { cause: miss.cause, change: `${message}.`, lostTokens: miss.lostTokens };
+  return [
+    { path: miss.path, severity: miss.sure ? "warning" : "advice", message: `${data.change} That ${loss}.`, data, fix },
+  ];
 }
 
 /** Completes a sentence about the place of a miss: "has changed from … to …". */
