@@ -72,3 +72,12 @@ test("an older signature that was cut is restored from the previous request", ()
   const request = requestWith({ messages: [...history("abc"), assistant("Yes."), user("Thanks.")] });
   expect(repair(request, { previous }).request.messages[1].content[0].signature).toBe("abcdef");
 });
+
+test.each([
+  ["no parameters", { name: "get_time", description: "Tells the time." }, "safe"],
+  ["a null schema", { name: "get_time", input_schema: null }, "safe"],
+  ["parameters in an unknown field", { name: "find", args_schema: { properties: { isbn: {} } } }, "unsafe"],
+  ["the name of a built-in tool", { name: "web_search" }, "unsafe"],
+])("the missing schema of a tool with %s", (_, tool, fix) => {
+  expect(errorsIn(check(requestWith({ tools: [tool] })))).toMatchObject([{ path: "tools.0.input_schema", fix }]);
+});

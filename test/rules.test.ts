@@ -40,7 +40,8 @@ describe.each(RULES.filter((rule) => rule.examples().invalid.length > 0))("$id",
 
   test.each(valid)("leaves alone: $title", ({ request: fields, context }) => {
     const request = requestWith(fields);
-    const findings = check(request, context);
+    // An API error that is about something else rightly remains.
+    const findings = check(request, context).filter((finding) => finding.rule !== "api/unresolved-error");
     expect([...own(findings), ...errorsIn(findings)]).toEqual([]);
     expect(repair(request, context).request).toBe(request);
   });

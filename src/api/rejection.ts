@@ -31,7 +31,7 @@ export class Rejection {
     const unescaped = text.replace(/(?<!\\)\\+(?:[nrt]|u[0-9a-fA-F]{4})/g, " ");
     this.#letters = lettersOf(unescaped);
     const place = FIELD_PLACE.exec(unescaped) ?? INDEXED_PLACE.exec(unescaped);
-    this.place = place?.[1]?.split(".") ?? [];
+    this.place = place?.[1]?.replace(BATCH_ITEM, "").split(".") ?? [];
   }
 
   mentions(phrase: string): boolean {
@@ -55,6 +55,8 @@ export class Rejection {
 }
 
 const FIELD_PLACE = /(?<![\w$.-])([\w$.-]+):\s+(?:Extra|Additional|Input|Field)\s/;
+/** In a message batch, the path starts at the batch and not at the request. */
+const BATCH_ITEM = /^requests\.\d+\.params\./;
 const INDEXED_PLACE = /\b((?:messages|tools|system)\.\d[\w$.-]*)/;
 
 /** Drops all that wrapping, quoting and escaping can change. */

@@ -8,20 +8,20 @@ import { RULES } from "../rules/index.js";
 import { type Rule, SEVERITIES, type Severity } from "../rules/rule.js";
 
 export interface CheckOptions extends Context {
-  /** Switches rules off or regrades them, by id or by family: `{ "tool-choice/*": "off" }`. An id wins over its family. */
+  /** Sets the severity of rules, or switches them off: `{ "tool-choice/*": "off" }`. An id overrides its family. */
   rules?: Readonly<Record<string, Severity | "off">>;
-  /** Adds models to the table, or corrects it. */
+  /** Adds models to the model table, or corrects its entries. */
   models?: ModelOverrides;
-  /** The text of the 400 that this request got. It reveals, and unlocks the fixes of, the doubtful faults that match. */
+  /** The text of the API error that this request got. `repair` then also fixes the warnings that match the text. */
   refusal?: string;
 }
 
 export interface RepairOptions extends CheckOptions {
   /** Also fits the request's settings to its model: sampling, thinking, effort and system messages. Removes no content. */
   migrate?: boolean;
-  /** Also applies the fixes that change what the model is asked to do. */
+  /** Also applies the fixes that change what the model is asked to do. This includes those of `migrate`. */
   unsafe?: boolean;
-  /** Rules, by id or by family, whose fixes are applied whatever their severity and their safety. */
+  /** Rule ids or families. Their fixes are always applied, even if they are unsafe or the finding is not an error. */
   apply?: readonly string[];
 }
 
@@ -29,11 +29,14 @@ export interface EngineOptions extends RepairOptions {
   part?: Part;
   /** Ids of rules that are checked, but whose fixes are never applied. */
   withhold?: readonly string[];
-  /** Leaves out the rules that only advise, unless `apply` names them. */
+  /**
+   * For requests in flight. Skips the advice rules that `apply` does not name. Also leaves out `api/unresolved-error`,
+   * because the caller passes the API's own error on.
+   */
   skipAdvice?: boolean;
 }
 
-/** A mistake in the options, as opposed to one in the request. */
+/** A mistake in the options, not in the request. */
 export class OptionError extends TypeError {}
 
 /** The names that select a rule, the most specific first. */
@@ -42,19 +45,24 @@ export const selectorsOf = ({ id }: Rule): string[] => [id, `${id.slice(0, id.in
 export const isSelected = (rule: Rule, selectors: readonly string[] = []): boolean =>
   selectors.length > 0 && selectorsOf(rule).some((selector) => selectors.includes(selector));
 
-const SELECTORS = new Set(RULES.flatMap(selectorsOf));
-const GRADES: readonly string[] = [...SEVERITIES, "off"];
+/** What the `rules` option says about this rule. */
+export function severityOverrideOf(rule: Rule, { rules }: CheckOptions): Severity | "off" | undefined {
+  return rules?.[selectorsOf(rule).find((selector) => rules[selector]) ?? ""];
+}
 
-/** A misspelled rule must not pass silently: its author believes that it is off. */
+const SELECTORS = new Set(RULES.flatMap(selectorsOf));
+const RULE_SETTINGS: readonly string[] = [...SEVERITIES, "off"];
+
+/** Throws on a misspelled rule, because the user would otherwise believe that the setting works. */
 export function validateOptions({ rules = {}, apply = [], models = {} }: RepairOptions): void {
   validateModels(models);
   for (const selector of [...Object.keys(rules), ...apply]) {
     if (!SELECTORS.has(selector)) throw new OptionError(`There is no rule ${JSON.stringify(selector)}.`);
   }
-  for (const [selector, grade] of Object.entries(rules)) {
-    if (!GRADES.includes(grade)) {
-      throw new OptionError(`Rule ${selector} cannot be ${JSON.stringify(grade)}. Choose from: ${GRADES.join(", ")}.`);
-    }
+  for (const [selector, setting] of Object.entries(rules)) {
+    if (RULE_SETTINGS.includes(setting)) continue;
+    const choices = RULE_SETTINGS.join(", ");
+    throw new OptionError(`Rule ${selector} cannot be ${JSON.stringify(setting)}. Choose from: ${choices}.`);
   }
 }
 
@@ -65,7 +73,7 @@ function validateModels(models: ModelOverrides): void {
     const [mismatch] = mismatchesOf(override, overrideShape);
     if (mismatch) throw new OptionError(`Model ${formatPath([id, ...mismatch.path])} ${complaintAbout(mismatch)}.`);
     if (override.like && !Object.hasOwn(MODELS, canonicalModelId(override.like))) {
-      throw new OptionError(`Model ${id} is said to be like ${override.like}, which is not in the table.`);
+      throw new OptionError(`Model ${id} is declared to be like ${override.like}, which is not in the table.`);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { Rejection } from "../api/rejection.js";
 import { addToPatch, emptyPatch, type Patch, traceBack } from "../json/patch.js";
 import { patchValue } from "../json/patch-value.js";
 import { isEqual, type Path } from "../json/value.js";
@@ -5,11 +6,16 @@ import type { Fix } from "../rules/rule.js";
 import { isApplied } from "./fix-policy.js";
 import type { EngineOptions } from "./options.js";
 import { findAll, inPromptOrder, type RuleFinding, runRules } from "./run-rules.js";
+import { isCause, unresolvedError, unresolvedFinding } from "./unresolved-error.js";
 
-/** A pass applies one rule everywhere, so their number follows the kinds of fault in a request, not its size. */
+/** A pass applies one rule everywhere. So the number of passes depends on the kinds of problem, not on request size. */
 export const MAX_PASSES = 200;
 
-/** `clean`: no error is left. `partial`: some are. `cycle` and `limit`: it did not settle, and nothing was changed. */
+/**
+ * - `clean`: no error is left.
+ * - `partial`: an error is left, or the API error in `refusal` is not fixed.
+ * - `cycle`, `limit`: the fixes kept changing the request, so it is returned unchanged.
+ */
 export type Outcome = "clean" | "partial" | "cycle" | "limit";
 
 export type FixableFinding = RuleFinding & { fix: Fix };
@@ -17,15 +23,15 @@ export type FixableFinding = RuleFinding & { fix: Fix };
 export interface RepairResult {
   request: unknown;
   outcome: Outcome;
-  /** What was fixed, with paths into the request as it was given. */
+  /** What was fixed, with paths into the original request. */
   fixed: FixableFinding[];
   /** What is left, with paths into `request`. */
   remaining: RuleFinding[];
-  /** Applied one after the other to the request as it was given, or to its JSON text, they give `request`. */
+  /** Apply these in order to the original request, or to its JSON text, to get `request`. */
   patches: Patch[];
-  /** Where a place in `request` was in the request as it was given. */
+  /** Maps a path in `request` to the path in the original request. */
   originOf(path: Path): Path;
-  /** The ids of the rules that kept changing the request, where it did not settle. */
+  /** For `cycle` and `limit`: the ids of the rules that kept changing the request. */
   unsettled: string[];
 }
 
@@ -36,8 +42,8 @@ interface Pass {
 }
 
 /**
- * Applies the first rule that has something to mend, then starts over. Fixes of two rules thus never meet, and the
- * start of a history goes through the same steps whatever follows it, which keeps its repair stable.
+ * Applies the fixes of the first rule that has any, then starts over. So fixes of two rules never conflict. It also
+ * keeps repairs stable: the start of a history goes through the same steps, whatever messages follow.
  */
 export function runRepair(original: unknown, options: EngineOptions): RepairResult {
   const passes: Pass[] = [];
@@ -52,14 +58,14 @@ export function runRepair(original: unknown, options: EngineOptions): RepairResu
     if (passes.length > MAX_PASSES) return givenUp("limit", original, passes.slice(MAX_PASSES / 2), options);
   }
 
-  const { remaining } = pass;
+  const remaining = [...unresolvedIn(original, passes, pass.remaining, options), ...pass.remaining];
   const outcome = remaining.some(({ severity }) => severity === "error") ? "partial" : "clean";
   const patches = passes.map(({ patch }) => patch);
   return { request, outcome, ...traced(passes), remaining, patches, unsettled: [] };
 }
 
 function nextPass(request: unknown, options: EngineOptions): Pass | { remaining: RuleFinding[] } {
-  const unmended: RuleFinding[][] = [];
+  const unfixed: RuleFinding[][] = [];
   for (const findings of runRules(request, options)) {
     const patch = emptyPatch();
     const added = new Map<Fix["edits"], boolean>();
@@ -71,9 +77,28 @@ function nextPass(request: unknown, options: EngineOptions): Pass | { remaining:
         return added.get(edits);
       });
     if (fixed.length > 0) return { before: request, patch, fixed };
-    unmended.push(findings);
+    unfixed.push(findings);
   }
-  return { remaining: inPromptOrder(unmended.flat()) };
+  return { remaining: inPromptOrder(unfixed.flat()) };
+}
+
+/** A finding that the API error in the options remains, unless the passes removed its cause. */
+function unresolvedIn(
+  original: unknown,
+  passes: readonly Pass[],
+  remaining: readonly RuleFinding[],
+  options: EngineOptions,
+): RuleFinding[] {
+  if (!options.refusal || options.skipAdvice) return [];
+  const rejection = new Rejection(options.refusal);
+  const causesIn = (findings: readonly RuleFinding[]): RuleFinding[] =>
+    findings.filter((finding) => isCause(finding, rejection));
+  const [fixed, left] = [causesIn(passes.flatMap((pass) => pass.fixed)), causesIn(remaining)];
+  // Several rules can match one error, so one fix is enough. A cause can also disappear through another rule's fix.
+  const isResolved =
+    fixed.length > 0 ||
+    (left.length === 0 && passes.length > 0 && causesIn([...runRules(original, options)].flat()).length > 0);
+  return isResolved ? [] : [unresolvedFinding(left, options)];
 }
 
 function traced(passes: readonly Pass[]): Pick<RepairResult, "fixed" | "originOf"> {
@@ -88,9 +113,10 @@ function traced(passes: readonly Pass[]): Pick<RepairResult, "fixed" | "originOf
   };
 }
 
-/** What keeps a request from being accepted: its errors, or else the refusal that it got and that nothing has answered. */
+/** Why the API would still reject the request: its errors, and the unfixed warnings that the API error confirmed. */
 export function obstaclesIn({ fixed, remaining }: Pick<RepairResult, "fixed" | "remaining">): RuleFinding[] {
-  const isAnswered = fixed.some(({ confirmed }) => confirmed);
+  const isAnswered =
+    fixed.some(({ confirmed }) => confirmed) || remaining.some(({ rule }) => rule.id === unresolvedError.id);
   return remaining.filter(({ severity, confirmed }) => severity === "error" || (confirmed && !isAnswered));
 }
 

@@ -4,21 +4,22 @@ import { IndexedRequest } from "../request/indexed-request.js";
 import { RULES } from "../rules/index.js";
 import type { Fix, Problem, Rule, Severity } from "../rules/rule.js";
 import { tooDeep } from "../rules/shape/too-deep.js";
-import { type EngineOptions, isSelected, selectorsOf } from "./options.js";
+import { type EngineOptions, isSelected, severityOverrideOf } from "./options.js";
+import { isCause, unresolvedFinding } from "./unresolved-error.js";
 
-/** A problem with everything settled that the options decide. */
-export interface RuleFinding extends Pick<Problem, "data" | "errorPhrase" | "values"> {
+/** A rule's `Problem`, completed with the rule's defaults and the user's options. */
+export interface RuleFinding extends Pick<Problem, "covers" | "data" | "errorPhrase" | "values"> {
   rule: Rule;
   severity: Severity;
   path: Path;
   message: string;
   hint: string;
   fix: Fix | undefined;
-  /** The refusal in the options is about this. */
+  /** It matches the API error in the `refusal` option. */
   confirmed: boolean;
 }
 
-/** Runs the rules in their order, and yields what each one finds. Those that are not asked for are never run. */
+/** Runs the rules in order, and yields the findings of each rule. It is lazy, so a caller can stop early. */
 export function* runRules(body: unknown, options: EngineOptions): Generator<RuleFinding[]> {
   const request = new IndexedRequest(body, options);
   const rejection = options.refusal ? new Rejection(options.refusal) : undefined;
@@ -26,9 +27,14 @@ export function* runRules(body: unknown, options: EngineOptions): Generator<Rule
   const isExplained = (path: Path): boolean => path.some((_, end) => explained.has(formatPath(path.slice(0, end + 1))));
 
   for (const rule of request.scan.tooDeep ? [tooDeep] : RULES) {
-    const grade = gradeOf(rule, options);
-    if (grade === "off") continue;
-    if (options.skipAdvice && (grade ?? rule.severity) === "advice" && !rejection && !isSelected(rule, options.apply))
+    const override = severityOverrideOf(rule, options);
+    if (override === "off") continue;
+    if (
+      options.skipAdvice &&
+      (override ?? rule.severity) === "advice" &&
+      !rejection &&
+      !isSelected(rule, options.apply)
+    )
       continue;
     const matching = rejection && rule.wording.some((wording) => rejection.matches(wording)) ? rejection : undefined;
 
@@ -40,7 +46,7 @@ export function* runRules(body: unknown, options: EngineOptions): Generator<Rule
 
     yield problems.map((problem) => ({
       rule,
-      severity: grade ?? problem.severity ?? rule.severity,
+      severity: override ?? problem.severity ?? rule.severity,
       path: problem.path,
       message: problem.message,
       hint: problem.hint ?? rule.hint,
@@ -48,25 +54,23 @@ export function* runRules(body: unknown, options: EngineOptions): Generator<Rule
       errorPhrase: problem.errorPhrase,
       values: problem.values,
       data: problem.data,
+      covers: problem.covers,
       confirmed: matching !== undefined && problem.blamed !== false,
     }));
   }
 }
 
-function gradeOf(rule: Rule, { rules }: EngineOptions): Severity | "off" | undefined {
-  return (
-    rules && selectorsOf(rule).reduce<Severity | "off" | undefined>((found, name) => found ?? rules[name], undefined)
-  );
-}
-
-/** A part that was given alone has nowhere to keep an edit to the rest of the request. */
+/** If only `messages` or `tools` was given, a fix cannot edit the rest of the request. */
 function fixWithin({ fix }: Problem, { part }: EngineOptions): Fix | undefined {
   return part && fix?.edits.some(({ path }) => path[0] !== part || path.length === 1) ? undefined : fix;
 }
 
 /** Everything that the rules find, in the order in which the API reads the request. */
 export function findAll(body: unknown, options: EngineOptions): RuleFinding[] {
-  return inPromptOrder([...runRules(body, options)].flat());
+  const findings = inPromptOrder([...runRules(body, options)].flat());
+  if (!options.refusal || options.skipAdvice) return findings;
+  const rejection = new Rejection(options.refusal);
+  return findings.some((each) => isCause(each, rejection)) ? findings : [unresolvedFinding([], options), ...findings];
 }
 
 export function inPromptOrder(findings: readonly RuleFinding[]): RuleFinding[] {

@@ -4,8 +4,9 @@ import { copyOf, jsonStringOf, remove, set } from "../../json/edit.js";
 import { asObject, isObject, isSet, type JsonObject, type Path } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { describePlace, quote } from "../describe.js";
-import { answeredBy, result, text, user } from "../example-parts.js";
+import { answeredBy, result, text, user, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe, unsafe } from "../rule.js";
+import { addEmptySchema } from "./empty-schema.js";
 
 const FALLBACK_MAX_TOKENS = 4096;
 
@@ -20,6 +21,11 @@ export const missingField: Rule = {
   wording: [FIELD_REQUIRED],
   examples: () => ({
     invalid: [
+      {
+        title: "A tool without parameters has no schema",
+        request: { tools: [{ name: "get_weather" }] },
+        mended: { tools: [weather] },
+      },
       { title: "No max_tokens", request: { max_tokens: undefined }, mended: { max_tokens: FALLBACK_MAX_TOKENS } },
       {
         title: "A text block without a type",
@@ -83,7 +89,7 @@ function supply(path: Path, owner: JsonObject): Fix | undefined {
   if (key === "thinking") return fill("");
   // Go's omitempty drops an empty string. Beside any other field, the words may be in that one.
   if ((key === "text" || (key === "content" && path.length === 3)) && Object.keys(owner).length === 1) return fill("");
-  if (key === "input_schema") return unsafe("declare any object as its input", set(path, { type: "object" }));
+  if (key === "input_schema") return addEmptySchema(path, owner);
   if (key === "schema" && isObject(asObject(owner.json_schema).schema)) {
     const wrapper = [...parent, "json_schema"];
     return safe("unwrap json_schema.schema", set(path, copyOf([...wrapper, "schema"])), remove(wrapper));

@@ -1,3 +1,4 @@
+import type { Context } from "../../api/context.js";
 import { EXTRA_INPUT, type Rejection } from "../../api/rejection.js";
 import { HEADER_PARAMETERS } from "../../api/request-shape.js";
 import { outputFieldsOf } from "../../fixes/tool-output.js";
@@ -24,6 +25,12 @@ export const unknownField: Rule = {
         context: { refusal: "messages.0.content.0.text.id: Extra inputs are not permitted" },
         mended: { messages: [user(text("Hello"))] },
       },
+      {
+        title: "Betas inside an item of a message batch",
+        request: { betas: ["context-management-2025-06-27"] },
+        context: { batch: true, refusal: "requests.0.params.betas: Extra inputs are not permitted" },
+        mended: { betas: undefined },
+      },
     ],
     valid: [
       {
@@ -37,21 +44,29 @@ export const unknownField: Rule = {
       if (mismatch.kind !== "unknown-field") continue;
       const { path, key, value, owner } = mismatch;
       const isOutput = owner.type === "tool_result" && outputFieldsOf({ [key]: value }).length > 0;
-      const isHeader = path.length === 1 && HEADER_PARAMETERS.some((name) => name === key);
       const mayHoldWords =
         path[0] === "messages" || path[0] === "system" ? hasWords(value) : path.length === 1 && isSet(value);
       yield {
         path,
         message: `${describePlace(request, path)} is not one that the API is known to take.`,
-        hint: isHeader
-          ? "The SDK takes it and sends it as a header. It must not be in the body on the wire."
-          : undefined,
+        hint: path.length === 1 ? hintForClientOption(key, request.context) : undefined,
         blamed: rejection !== undefined && rejection.place.at(-1) === key && sameSection(rejection, path),
         fix: (mayHoldWords || isOutput ? unsafe : safe)("remove the field", remove(path)),
       };
     }
   },
 };
+
+/** Where an option of the SDK belongs, if it was sent in the body. */
+function hintForClientOption(key: string, { batch }: Context): string | undefined {
+  const removal = "Removing it loses those settings, so the fix is unsafe.";
+  if (key === "extra_body") return `Put the fields of extra_body at the top level of the request. ${removal}`;
+  if (key === "betas") {
+    return `Send betas in the anthropic-beta header${batch ? " of the batch, not in an item's params" : ""}. ${removal}`;
+  }
+  const isHeader = key === "extra_headers" || HEADER_PARAMETERS.some((name) => name === key);
+  return isHeader ? `This is an SDK option. Send it in the HTTP headers, not in the body. ${removal}` : undefined;
+}
 
 /** Ids, flags and timestamps have no spaces in them and are ASCII. */
 function hasWords(value: unknown): boolean {

@@ -16,6 +16,7 @@ import type { IndexedRequest } from "../../request/indexed-request.js";
 import { describePlace, describeType } from "../describe.js";
 import { answeredBy, result, text, user } from "../example-parts.js";
 import { type Fix, type Problem, type Rule, safe, unsafe } from "../rule.js";
+import { addEmptySchema } from "./empty-schema.js";
 
 export const wrongType: Rule = {
   id: "shape/wrong-type",
@@ -88,6 +89,7 @@ function convert(
 
   if (!isSet(value)) {
     if (inList || (optional && key !== "model" && key !== "messages")) return safe("remove it", remove(path));
+    if (key === "input_schema") return addEmptySchema(path, asObject(valueAt(request.body, path.slice(0, -1))));
     return key === "content" || key === "text" || key === "thinking" ? to("make it empty", "") : undefined;
   }
   if (inList && holdsBlocks(path.at(-2))) {
