@@ -15,7 +15,8 @@ import {
 } from "./shape.js";
 
 export const cache_control: Shape = tagged("type", {
-  ephemeral: fields<Sdk.BetaCacheControlEphemeral>({ ttl: oneOf("5m", "1h") }),
+  // Claude Code sends `scope` under a beta that the SDK does not list.
+  ephemeral: fields<Sdk.BetaCacheControlEphemeral & { scope?: string }>({ ttl: oneOf("5m", "1h"), scope: string }),
 });
 
 const caller = anyObject;

@@ -9,6 +9,8 @@ export const VERSION_2026 = "2026-10-21";
 export const SAMPLING_PARAMETERS = ["temperature", "top_p", "top_k"] as const;
 /** The values that pass on a model that takes no others. */
 export const SAMPLING_DEFAULTS: Readonly<Record<string, number>> = { temperature: 1, top_p: 0.99 };
+/** On such a model, sources disagree about a `top_p` above its default. */
+export const isDisputedTopP = (value: unknown): boolean => typeof value === "number" && value > 0.99 && value <= 1;
 /** What some clients send for a sampling parameter that is not set. */
 export const SAMPLING_UNSET = -1;
 

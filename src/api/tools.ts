@@ -61,6 +61,9 @@ export const TOOLSET_MEMBERS: ReadonlyMap<string | undefined, readonly string[]>
   ["computer", [...SHARED_MEMBERS, "cursor_position"]],
 ]);
 
+/** Members of the browser toolset that are off unless `configs` enables them. */
+export const OPT_IN_MEMBERS: readonly string[] = words("file_upload javascript_exec read_console read_network");
+
 export const isSearchTool = (type: string): boolean => type.startsWith("tool_search_tool_");
 
 export interface ServerTool {

@@ -110,8 +110,11 @@ export class IndexedRequest {
     return this.#blocksByType.get(type) ?? [];
   }
 
-  tool(name: string): IndexedTool | undefined {
-    return this.#toolsByName.get(name)?.[0];
+  /** The definition in effect at the end of the conversation, or at a block. A message can redefine a tool. */
+  tool(name: string, at?: Block): IndexedTool | undefined {
+    const definitions = this.#toolsByName.get(name);
+    const end = at?.message.index ?? this.messages.length;
+    return definitions?.findLast(({ path }) => path[0] === "messages" && Number(path[1]) <= end) ?? definitions?.[0];
   }
 
   /** For messages. */

@@ -41,7 +41,7 @@ function toolChanges(blocks: BlocksOfType): { entry: Located; holder: Block }[] 
   const compacted = blocks("compaction").flatMap((holder) =>
     objectsIn(holder, "tool_changes").map((entry) => ({ entry, holder })),
   );
-  return [...direct, ...compacted];
+  return [...direct, ...compacted].sort((first, second) => first.holder.message.index - second.holder.message.index);
 }
 
 /** Tools that a message defines, and `tools` therefore need not. */

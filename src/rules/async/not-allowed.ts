@@ -52,6 +52,6 @@ function obstacle(request: IndexedRequest, { name, block }: ToolCall): string | 
   if (request.context.batch) return "a batch has no async calls";
   if (request.model.asyncTools === false) return `${request.modelName} has no async calls`;
   if (isProgrammatic(block.value)) return "it was made by code";
-  const isCustom = request.tool(name)?.type === "custom" && !block.value.toolset_name;
+  const isCustom = request.tool(name, block)?.type === "custom" && !block.value.toolset_name;
   return isCustom || !request.knowsAllTools ? undefined : "the request defines no such custom tool";
 }

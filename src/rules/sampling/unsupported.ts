@@ -1,5 +1,11 @@
 import { usesVersion2026 } from "../../api/context.js";
-import { SAMPLING_DEFAULTS, SAMPLING_PARAMETERS, SAMPLING_UNSET, VERSION_2026 } from "../../api/limits.js";
+import {
+  isDisputedTopP,
+  SAMPLING_DEFAULTS,
+  SAMPLING_PARAMETERS,
+  SAMPLING_UNSET,
+  VERSION_2026,
+} from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
 import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
@@ -35,7 +41,9 @@ export const samplingUnsupported: Rule = {
     for (const key of SAMPLING_PARAMETERS) {
       if (!isSet(body[key]) || body[key] === SAMPLING_UNSET) continue;
       const isDefault = body[key] === SAMPLING_DEFAULTS[key];
-      const severity = severityForModel(byVersion || (model.sampling === "defaults" && !isDefault), rejection);
+      const byModel = model.sampling === "defaults" && !isDefault;
+      const isDisputed = !byVersion && byModel && key === "top_p" && isDisputedTopP(body.top_p);
+      const severity = isDisputed ? "warning" : severityForModel(byVersion || byModel, rejection);
       if (!severity) continue;
       yield {
         path: [key],

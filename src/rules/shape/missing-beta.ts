@@ -25,10 +25,18 @@ const FEATURES: readonly { betas: readonly string[]; usedAt(request: IndexedRequ
   { betas: ["mcp-client-2026-11-21"], usedAt: parameter("mcp_servers") },
   { betas: ["thinking-binding-controls-2026-08-01"], usedAt: parameter("thinking", "block_binding") },
   { betas: ["mid-conversation-system-clear-at-2026-08-21"], usedAt: onSystemMessage("clear_at") },
-  { betas: ["mid-conversation-output-config-2026-07-01"], usedAt: onSystemMessage("output_config") },
+  {
+    betas: ["mid-conversation-output-config-2026-07-01", "per-turn-control-2026-07-01"],
+    usedAt: onSystemMessage("output_config"),
+  },
   {
     betas: ["mid-conversation-tool-changes-2026-07-01", "inline-tools-2026-09-15"],
     usedAt: (request) => (request.blocks("tool_addition")[0] ?? request.blocks("tool_removal")[0])?.path,
+  },
+  {
+    betas: ["prompt-caching-scope-2026-01-05"],
+    usedAt: ({ body, breakpoints }) =>
+      breakpoints.map(({ path }) => [...path, "scope"]).find((path) => isSet(valueAt(body, path))),
   },
   { betas: ["inline-tools-2026-09-15"], usedAt: ({ tools, allTools }) => allTools[tools.length]?.path },
 ];

@@ -40,6 +40,10 @@ export const systemPlacement: Rule = {
       ],
       valid: [
         { title: "After results", request: { messages: [question, assistant(call("a")), user(result("a")), brief] } },
+        {
+          title: "After a compaction block",
+          request: { messages: [assistant({ type: "compaction", content: "Oslo is cold.", signature: "s1" }), brief] },
+        },
       ],
     };
   },
@@ -74,8 +78,10 @@ function faultOf(before: Turn | undefined, turn: Turn, after: Turn | undefined, 
   if (!before && (inThread || turn.blocks.some(({ type }) => type === "text"))) return undefined;
   if (after?.role === "user") return "is followed by a user message";
   if (!before) return "opens the conversation";
-  if (before.role !== "assistant") return undefined;
-  if (!isServerResult(before.blocks.at(-1)?.type ?? "")) return "follows the assistant's turn";
+  const lastType = before.blocks.at(-1)?.type;
+  // A compaction block stands for the turns that it summarizes, and the SDK's tool runner adds tools right after one.
+  if (before.role !== "assistant" || lastType === "compaction") return undefined;
+  if (!isServerResult(lastType)) return "follows the assistant's turn";
   return turn.blocks.some(({ type }) => type !== "text") ? "changes tools right after a paused turn" : undefined;
 }
 

@@ -2,7 +2,7 @@ import { isThinking } from "../../api/blocks.js";
 import { copyOfBlock, insertBefore, removeBlocks } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
 import type { Round } from "../../request/rounds.js";
-import { answeredBy, assistant, question, result, user } from "../example-parts.js";
+import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
 export const missingBlock: Rule = {
@@ -30,14 +30,19 @@ export const missingBlock: Rule = {
           title: "Adaptive thinking may skip it",
           request: { thinking: { type: "adaptive" }, ...answeredBy(result("a")) },
         },
+        {
+          title: "User text after the result starts a new turn",
+          request: { ...manual, messages: [question, assistant(call("a")), user(result("a")), user("And Bergen?")] },
+        },
         { title: "An earlier turn", request: { ...manual, messages: [question, assistant("Cold."), user("Thanks.")] } },
       ],
     };
   },
   *check({ thinkingMode, rounds, continuesThread }, rejection) {
     if (thinkingMode !== "enabled" || continuesThread) return;
-    const goesOn = ({ assistant: turn, calls, replies }: Round): boolean =>
-      turn !== undefined && (calls.length > 0 || replies.length === 0);
+    // User text after the tool results starts a new turn, unless the API's error says otherwise.
+    const goesOn = ({ assistant: turn, calls, replies, firstRemark }: Round): boolean =>
+      turn !== undefined && (replies.length === 0 || (calls.length > 0 && (!firstRemark || rejection !== undefined)));
     const turn = rounds[rounds.findLastIndex((round) => !goesOn(round)) + 1]?.assistant;
     const [first] = turn?.blocks ?? [];
     if (!turn || !first || isThinking(first.type)) return;

@@ -33,8 +33,8 @@ export const codeCaller: Rule = {
       valid: [{ title: "Neither", request: { tools } }],
     };
   },
-  *check({ allTools, toolChoice }) {
-    const callable = allTools.filter(({ type, callableFromCode }) => type === "custom" && callableFromCode);
+  *check(request) {
+    const callable = request.allTools.filter(({ type, callableFromCode }) => type === "custom" && callableFromCode);
     for (const each of callable) {
       if (each.value.strict !== true) continue;
       const path = [...each.path, "strict"];
@@ -44,11 +44,12 @@ export const codeCaller: Rule = {
         fix: unsafe("remove strict", remove(path)),
       };
     }
-    if (callable[0] && toolChoice.disable_parallel_tool_use === true) {
+    const current = callable.find((each) => request.tool(each.name ?? "") === each);
+    if (current && request.toolChoice.disable_parallel_tool_use === true) {
       const path = ["tool_choice", "disable_parallel_tool_use"];
       yield {
         path,
-        message: `Parallel calls are off, and code may call ${describeTool(callable[0])}.`,
+        message: `Parallel calls are off, and code may call ${describeTool(current)}.`,
         fix: unsafe("allow parallel calls", remove(path)),
       };
     }

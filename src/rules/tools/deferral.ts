@@ -1,24 +1,31 @@
+import { hasBeta } from "../../api/context.js";
 import { isSearchTool, MAX_DEFERRED_TOOLS } from "../../api/tools.js";
 import { type Edit, remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { IndexedTool } from "../../request/tools.js";
+import { formatCount } from "../../text/words.js";
 import { describeTool } from "../describe.js";
-import { tool, toolSearch, weather } from "../example-parts.js";
-import { type Rule, safe } from "../rule.js";
+import { question, system, tool, toolSearch, weather } from "../example-parts.js";
+import { type Rule, type Severity, unsafe } from "../rule.js";
+
+const INLINE_TOOLS = "inline-tools-2026-09-15";
 
 export const deferral: Rule = {
   id: "tools/deferral",
   phase: "tools",
   severity: "error",
-  summary: "No tool is loaded, or the search tool is not",
-  why: `Deferred tools are found through a tool that is loaded, so at least one must be, and the search tool always. At most ${MAX_DEFERRED_TOOLS.toLocaleString("en")} can be deferred. Where there is no search tool the fix loads them all, since the rest could not be reached.`,
-  hint: "Leave defer_loading off the search tool, and off the few tools that are used most.",
+  summary: "Every tool is deferred, or the search tool is",
+  why: `The model finds deferred tools through a tool that is loaded. So at least one tool must be loaded, and the search tool must never be deferred. Under the beta \`${INLINE_TOOLS}\`, every tool may be deferred until a \`tool_addition\`. At most ${formatCount(MAX_DEFERRED_TOOLS)} tools can be deferred. The fixes are unsafe, because they give the model tools that your application may be withholding.`,
+  hint: "Remove defer_loading from the search tool, and from the few tools that are used most.",
   wording: [
     "At least one tool must have defer_loading=false. «All tools cannot be deferred».",
     "«All tools have defer_loading: true»",
   ],
   examples: () => {
     const defer = (each: JsonObject): JsonObject => ({ ...each, defer_loading: true });
+    const withheld = { tools: [defer(weather), defer(tool("get_time"))] };
+    const addition = { type: "tool_addition", tool: { type: "tool_definition", definition: tool("get_tides") } };
     return {
       invalid: [
         {
@@ -26,44 +33,60 @@ export const deferral: Rule = {
           request: { tools: [defer(toolSearch), defer(weather)] },
           mended: { tools: [toolSearch, defer(weather)] },
         },
-        {
-          title: "No search tool",
-          request: { tools: [defer(weather), defer(tool("get_time"))] },
-          mended: { tools: [weather, tool("get_time")] },
-        },
+        { title: "No search tool", request: withheld, mended: { tools: [weather, tool("get_time")] } },
       ],
-      valid: [{ title: "A search tool of your own", request: { tools: [tool("find_tools"), defer(weather)] } }],
+      valid: [
+        { title: "A search tool of your own", request: { tools: [tool("find_tools"), defer(weather)] } },
+        { title: "Withheld until a tool_addition", request: withheld, context: { betas: [INLINE_TOOLS] } },
+        { title: "A message defines a tool", request: { ...withheld, messages: [question, system(addition)] } },
+      ],
     };
   },
-  *check({ tools }) {
-    const deferred = tools.filter((each) => each.deferred);
+  *check(request, rejection) {
+    const deferred = request.tools.filter((each) => each.deferred);
+    if (deferred.length === 0) return;
     const load = ({ path }: IndexedTool): Edit => remove([...path, "defer_loading"]);
-    const allDeferred = deferred.length > 0 && deferred.length === tools.length;
+    const noneLoaded =
+      deferred.length === request.tools.length && (severityOfNoneLoaded(request) ?? (rejection && "warning"));
     const searchTools = deferred.filter(({ type }) => isSearchTool(type));
 
     for (const each of searchTools) {
       yield {
         path: [...each.path, "defer_loading"],
-        severity: allDeferred ? "error" : "warning",
-        errorPhrase: allDeferred ? undefined : null,
+        severity: noneLoaded || "warning",
+        errorPhrase: noneLoaded ? undefined : null,
+        data: { tool: each.name },
         message: `Search ${describeTool(each)} is itself deferred.`,
-        fix: safe("load it", load(each)),
+        fix: unsafe("load the search tool", load(each)),
       };
     }
-    if (allDeferred && searchTools.length === 0) {
+    if (noneLoaded && searchTools.length === 0) {
       yield {
         path: ["tools"],
+        severity: noneLoaded,
         message: "Every tool is deferred, and there is no search tool.",
-        fix: safe("load them all", deferred.map(load)),
+        hint: `Add a search tool, or load at least one tool. To withhold every tool until a tool_addition, send the beta ${INLINE_TOOLS}.`,
+        fix: unsafe("load all tools", deferred.map(load)),
       };
     }
     if (deferred.length > MAX_DEFERRED_TOOLS) {
       yield {
         path: ["tools"],
         errorPhrase: null,
+        data: { count: deferred.length, limit: MAX_DEFERRED_TOOLS },
         message: `${deferred.length} tools are deferred, and the limit is ${MAX_DEFERRED_TOOLS}.`,
         hint: "Offer fewer tools.",
       };
     }
   },
 };
+
+function severityOfNoneLoaded(request: IndexedRequest): Severity | undefined {
+  const definesTools = request.allTools.length > request.tools.length;
+  if (hasBeta(request.context, INLINE_TOOLS) ?? definesTools) return undefined;
+  // What the older beta for tool changes does with such a list is not documented.
+  const changesTools =
+    hasBeta(request.context, "mid-conversation-tool-changes-2026-07-01") ??
+    ["tool_addition", "tool_removal"].some((type) => request.blocks(type).length > 0);
+  return changesTools ? "warning" : "error";
+}

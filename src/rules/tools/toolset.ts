@@ -1,4 +1,4 @@
-import { TOOLSET_MEMBERS, TOOLSET_NAMES } from "../../api/tools.js";
+import { OPT_IN_MEMBERS, TOOLSET_MEMBERS, TOOLSET_NAMES } from "../../api/tools.js";
 import { remove } from "../../json/edit.js";
 import { isEqual, isSet, valueAt } from "../../json/value.js";
 import { quote } from "../describe.js";
@@ -43,7 +43,7 @@ export const toolset: Rule = {
       }
 
       const setting = (member: string, key: string): unknown => valueAt(value, ["configs", member, key]);
-      const enabled = members.filter((member) => setting(member, "enabled") !== false);
+      const enabled = members.filter((member) => setting(member, "enabled") ?? !OPT_IN_MEMBERS.includes(member));
       const deferred = enabled.filter((member) => setting(member, "defer_loading") === true);
       if (enabled.length === 0) {
         yield {
@@ -54,11 +54,9 @@ export const toolset: Rule = {
       } else if (deferred.length > 0 && deferred.length < enabled.length) {
         yield {
           path: [...path, "configs"],
-          // Some members of the browser toolset are off unless asked for, and which ones is not documented.
-          severity: each.name === "computer" ? "error" : "warning",
           message: `Only some members of the ${each.name} toolset are deferred.`,
-          fix: safe(
-            "load them all",
+          fix: unsafe(
+            "load all members",
             deferred.map((member) => remove([...path, "configs", member, "defer_loading"])),
           ),
         };
