@@ -34,7 +34,7 @@ export class BoundPrefix {
     const loaded = request.tools.filter(({ deferred }) => !deferred);
     this.tools = this.digest(loaded.map(({ value }) => this.digest(normalizeBound(value))).sort());
     for (const { name, holder } of request.references) {
-      addToGroup(this.#loadedBy, holder.value, normalizeBound(request.tool(name)?.value));
+      addToGroup(this.#loadedBy, holder.value, normalizeBound(request.tool(name, holder)?.value));
     }
   }
 
