@@ -1,7 +1,7 @@
 import { errorMessageOf, statusOfErrorType } from "../api/errors.js";
 import { encodeEvent, isEventStream, jsonOf, readEvents, SSE_HEADERS, type StreamEvent } from "../api/stream-sse.js";
 import { asObject, asString, asText, parseEmbedded } from "../json/value.js";
-import { encodeFrame, type Frame, readFrames } from "./frames.js";
+import { encodeFrame, type Frame, frameDecoder } from "./frames.js";
 
 // On `invoke-with-response-stream`, Bedrock sends the events of the Messages API in binary frames, each as
 // `{"bytes": "<the event's JSON in base64>"}`. Errors come as exception frames.
@@ -41,7 +41,7 @@ function exceptionOf(errorType: string): string {
 }
 
 /** One frame as server-sent events. An exception becomes an `error` event whose type is the exception's name. */
-function sseOf({ headers, payload }: Frame): string {
+export function sseOfFrame({ headers, payload }: Frame): string {
   const fields = asObject(parseEmbedded(payload));
   const type = headers[":exception-type"] ?? headers[":error-code"];
   if (type) {
@@ -64,7 +64,12 @@ const fromBase64 = (base64: string): string =>
 export function bedrockToSse(response: Response): Response {
   if (!isBedrockStream(response.headers)) return response;
   return convert(response, SSE_HEADERS["content-type"] as string, async function* (body) {
-    for await (const frame of readFrames(body)) yield new TextEncoder().encode(sseOf(frame));
+    const [reader, framesIn] = [body.getReader(), frameDecoder()];
+    for (;;) {
+      const { done, value } = await reader.read();
+      for (const frame of framesIn(value)) yield new TextEncoder().encode(sseOfFrame(frame));
+      if (done) return;
+    }
   });
 }
 

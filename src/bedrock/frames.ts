@@ -51,19 +51,22 @@ export function encodeFrame({ headers, payload }: Frame): Uint8Array {
   return bytes;
 }
 
-/** The frames of a body, however it is chunked. It throws on a damaged or incomplete frame. */
-export async function* readFrames(body: ReadableStream<Uint8Array>): AsyncGenerator<Frame> {
-  const reader = body.getReader();
+/**
+ * Returns a function that takes each chunk of a body and yields the frames that the chunk completes. Call it without
+ * a chunk at the end of the body. It throws on a damaged frame, and on an incomplete last one.
+ */
+export function frameDecoder(): (chunk?: Uint8Array) => Generator<Frame> {
   // Holds a prelude first, and then the whole frame, once the prelude has given its size.
   let buffer: Uint8Array = new Uint8Array(PRELUDE_SIZE);
   let filled = 0;
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    for (let position = 0; position < read.value.length; ) {
-      const part = read.value.subarray(position, position + buffer.length - filled);
+  return function* (chunk) {
+    if (!chunk && filled > 0) throw new Error("Bedrock's event stream ended in the middle of a frame.");
+    for (let position = 0; chunk && position < chunk.length; ) {
+      const part = chunk.subarray(position, position + buffer.length - filled);
       buffer.set(part, filled);
       filled += part.length;
       position += part.length;
-      if (filled < buffer.length) break;
+      if (filled < buffer.length) return;
 
       verifyChecksum(buffer);
       if (filled === PRELUDE_SIZE) buffer = bufferForFrame(buffer);
@@ -72,8 +75,7 @@ export async function* readFrames(body: ReadableStream<Uint8Array>): AsyncGenera
         [buffer, filled] = [new Uint8Array(PRELUDE_SIZE), 0];
       }
     }
-  }
-  if (filled > 0) throw new Error("Bedrock's event stream ended in the middle of a frame.");
+  };
 }
 
 /** Both a prelude and a whole frame end with their checksum. */

@@ -1,4 +1,5 @@
 import { parseUrl } from "../api/route.js";
+import { isBedrockStream } from "../bedrock/event-stream.js";
 import { type Exchange, RECORDING_VERSION, type RecordedEvent, type Recorder } from "./exchange.js";
 import { keptHeaders, Redactor } from "./redact.js";
 import { tap } from "./tap.js";
@@ -69,7 +70,9 @@ function redacted(
     Object.fromEntries(
       Object.entries(keptHeaders(headers, chosen)).map(([name, value]) => [name, redactor.text(value)]),
     );
-  const isBinary = BINARY_TYPE.test(response?.headers.get("content-type") ?? "");
+  // A Bedrock stream has been converted to server-sent events, unless it held none of the Messages API.
+  const isConverted = response && isBedrockStream(response.headers) && text !== "";
+  const isBinary = !isConverted && BINARY_TYPE.test(response?.headers.get("content-type") ?? "");
   return {
     events: (sent.events ?? []).map(({ type, message, rule, path }) => ({
       type,
@@ -86,7 +89,7 @@ function redacted(
     ...(response && {
       response: {
         status: response.status,
-        headers: headersOf(response.headers),
+        headers: { ...headersOf(response.headers), ...(isConverted && { "content-type": "text/event-stream" }) },
         ...(!isBinary && { body: redactor.text(text) }),
       },
     }),

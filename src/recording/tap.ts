@@ -1,9 +1,18 @@
+import { isBedrockStream, sseOfFrame } from "../bedrock/event-stream.js";
+import { frameDecoder } from "../bedrock/frames.js";
 import type { Exchange } from "./exchange.js";
 
 /** In characters. The longest stream that a model can produce today is about a quarter of it. */
 export const MAX_RECORDED_RESPONSE = 64 * 2 ** 20;
 
-/** The same response, read at its reader's pace. `onEnd` is called once, with the text that has passed. */
+/** Turns each chunk of a body into text. The end of the body is `undefined`. */
+function decoderFor(headers: Headers): (chunk: Uint8Array | undefined) => string {
+  const [decoder, framesIn] = [new TextDecoder(), frameDecoder()];
+  if (isBedrockStream(headers)) return (chunk) => Array.from(framesIn(chunk), sseOfFrame).join("");
+  return (chunk) => decoder.decode(chunk, { stream: chunk !== undefined });
+}
+
+/** A copy of the response that is read at its reader's pace. `onEnd` is called once, with the text that was read. */
 export function tap(
   response: Response,
   signal: AbortSignal | null | undefined,
@@ -15,7 +24,7 @@ export function tap(
   }
   // The body of node-fetch is a Node stream.
   const reader = (new Response(response.body).body as ReadableStream<Uint8Array>).getReader();
-  const decoder = new TextDecoder();
+  const decode = decoderFor(response.headers);
   let text: string | undefined = "";
 
   function end(cut?: Exchange["cut"]): void {
@@ -32,7 +41,11 @@ export function tap(
         end(signal?.aborted ? "aborted" : "failed");
         throw error;
       });
-      if (text !== undefined) text += decoder.decode(value, { stream: !done });
+      try {
+        if (text !== undefined) text += decode(value);
+      } catch {
+        end("failed");
+      }
       if (done) {
         end();
         return controller.close();

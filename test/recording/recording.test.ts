@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
+import { encodeBedrockEvent } from "../../src/bedrock/event-stream.js";
 import { recordTo } from "../../src/node.js";
 import { recordCall } from "../../src/recording/record-call.js";
 import { folderWith } from "../support/cli.js";
@@ -61,7 +62,17 @@ describe("an exchange", () => {
     expect((await recorded({}, new Response(body))).response.body).toBe("日本");
   });
 
-  test("leaves a binary body out", async () => {
+  test("holds a Bedrock stream as server-sent events", async () => {
+    const headers = { "content-type": "application/vnd.amazon.eventstream" };
+    const stream = new Response(encodeBedrockEvent({ type: "message_stop" }), { headers });
+    expect((await recorded({}, stream)).response).toEqual({
+      status: 200,
+      headers: { "content-type": "text/event-stream" },
+      body: 'event: message_stop\ndata: {"type":"message_stop"}\n\n',
+    });
+  });
+
+  test("leaves any other binary body out", async () => {
     const headers = { "content-type": "application/vnd.amazon.eventstream" };
     expect((await recorded({}, new Response("\0", { headers }))).response).toEqual({ status: 200, headers });
   });
