@@ -15,3 +15,4 @@ export { middleware, wrapFetch } from "./transport/adapters.js";
 export type { TransportEvent } from "./transport/events.js";
 export type { TransportOptions } from "./transport/options.js";
 export { InvalidRequestError } from "./transport/pipeline.js";
+export { type TrimOptions, type TrimResult, trim } from "./trim/trim.js";
