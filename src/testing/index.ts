@@ -1,4 +1,3 @@
-export type { ReceivedRequest } from "./log.js";
 export { type MockApi, type MockOptions, mockApi } from "./mock-api.js";
 export {
   apiError,
@@ -9,5 +8,6 @@ export {
   stopReason,
   thinking,
   toolCall,
-} from "./parts.js";
-export type { ReplyFunction } from "./script.js";
+} from "./script/parts.js";
+export type { ReplyFunction } from "./script/script.js";
+export type { ReceivedRequest } from "./state/request-log.js";

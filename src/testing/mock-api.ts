@@ -1,9 +1,9 @@
 import { validateOptions } from "../engine/options.js";
 import type { Address, Listening } from "../http/listen.js";
 import { serve } from "../http/serve.js";
-import type { ReceivedRequest } from "./log.js";
-import type { Scripted } from "./script.js";
-import { type MockOptions, Session } from "./session.js";
+import type { ScriptedPart } from "./script/script.js";
+import { type MockOptions, TestServer } from "./server.js";
+import type { ReceivedRequest } from "./state/request-log.js";
 
 export type { MockOptions };
 
@@ -17,9 +17,9 @@ export interface MockApi {
   /** Oldest first. Only the latest thousand are kept. */
   readonly requests: readonly ReceivedRequest[];
   /** Adds one reply to the script. With no content among its parts, the server supplies that. */
-  reply(...parts: Scripted[]): MockApi;
+  reply(...parts: ScriptedPart[]): MockApi;
   /** Sets the reply for whenever the script has no other. */
-  always(...parts: Scripted[]): MockApi;
+  always(...parts: ScriptedPart[]): MockApi;
   /** Forgets the script, the requests, the threads and the cache. */
   reset(): void;
   /** Serves the same script over HTTP: on loopback and a free port, unless told otherwise. */
@@ -29,7 +29,7 @@ export interface MockApi {
 /** An offline Messages API that refuses what the real one refuses. */
 export function mockApi(options: MockOptions = {}): MockApi {
   validateOptions(options);
-  let session = new Session(options);
+  let session = new TestServer(options);
   const fetch: Fetch = async (input, init) => {
     const request = input instanceof Request && !init ? input : new Request(input, init);
     // A request's own signal stops following the caller's once the request has been collected.
@@ -52,7 +52,7 @@ export function mockApi(options: MockOptions = {}): MockApi {
       return server;
     },
     reset() {
-      session = new Session(options);
+      session = new TestServer(options);
     },
     listen: (address) => serve(fetch, address),
   };

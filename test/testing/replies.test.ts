@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { callInstruction } from "../../src/fixes/instruction.js";
 import { fault, serverCall, stopReason, thinking, toolCall } from "../../src/testing/index.js";
-import { Recent } from "../../src/testing/recent.js";
+import { BoundedMap } from "../../src/testing/state/bounded-map.js";
 import { question, roundOf, setUp, typesIn, weather } from "./support.js";
 
 const saying = (content) => ({ messages: [{ role: "user", content }] });
@@ -191,7 +191,7 @@ test("only the latest requests are kept", async () => {
 });
 
 test("what is kept is also bounded by its size", () => {
-  const recent = new Recent({ entries: 10, size: 5 });
+  const recent = new BoundedMap({ entries: 10, size: 5 });
   for (const name of "abc") recent.set(name, name, 2);
   expect(recent.values()).toEqual(["b", "c"]);
   recent.set("d", "d", 9);

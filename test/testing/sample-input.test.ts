@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { validateInput } from "../../src/schema/validate.js";
-import { sampleOf, spoiled } from "../../src/testing/sample-input.js";
+import { breakSchema, sampleValue } from "../../src/testing/reply/sample-input.js";
 
 const objectOf = (properties) => ({
   type: "object",
@@ -33,7 +33,7 @@ test("zod accepts the sample of its own schema", () => {
     counts: z.record(z.string(), z.number()),
     tree,
   });
-  expect(schema.safeParse(sampleOf(z.toJSONSchema(schema))).error).toBeUndefined();
+  expect(schema.safeParse(sampleValue(z.toJSONSchema(schema))).error).toBeUndefined();
 });
 
 const range = fc.tuple(fc.integer({ min: -50, max: 50 }), fc.integer({ min: 2, max: 9 }));
@@ -51,11 +51,11 @@ const { schema: schemas } = fc.letrec((tie) => ({
   ),
 }));
 
-test("a sample is valid, and a spoiled one is not", () => {
+test("a sample is valid, and a breakSchema one is not", () => {
   const property = fc.property(schemas, (value) => {
     const schema = objectOf({ value });
-    expect(validateInput(schema, sampleOf(schema))).toEqual([]);
-    expect(validateInput(schema, spoiled(sampleOf(schema), schema))).not.toEqual([]);
+    expect(validateInput(schema, sampleValue(schema))).toEqual([]);
+    expect(validateInput(schema, breakSchema(sampleValue(schema), schema))).not.toEqual([]);
   });
   fc.assert(property, { seed: 4, numRuns: 300 });
 });
@@ -64,7 +64,7 @@ test.each([
   { allOf: [objectOf({ a: { type: "integer" } }), { properties: { a: { minimum: 5 } } }] },
   objectOf({ a: { type: "string", not: { const: "example" } } }),
 ])("%j is met", (schema) => {
-  expect(validateInput(schema, sampleOf(schema))).toEqual([]);
+  expect(validateInput(schema, sampleValue(schema))).toEqual([]);
 });
 
 test.each([
@@ -72,5 +72,5 @@ test.each([
   { type: "array", minItems: 1e9, items: { $ref: "#" } },
   { type: "string", minLength: 1e9, pattern: "^((a{9999}){9999}){9999}$" },
 ])("%j gets a sample of bounded size", (schema) => {
-  expect(JSON.stringify(sampleOf(schema)).length).toBeLessThan(1e6);
+  expect(JSON.stringify(sampleValue(schema)).length).toBeLessThan(1e6);
 });

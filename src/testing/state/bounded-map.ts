@@ -1,5 +1,5 @@
 /** A map that forgets its oldest entries, by their number and by their size, so that a server can be left running. */
-export class Recent<Key, Value> {
+export class BoundedMap<Key, Value> {
   readonly #entries = new Map<Key, { value: Value; size: number }>();
   #size = 0;
 

@@ -1,11 +1,11 @@
-import { textBlock } from "../api/blocks.js";
-import { statusOfErrorType } from "../api/errors.js";
-import * as shape from "../api/shape.js";
-import { asArray, asObject, formatPath, isObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../json/value.js";
+import { textBlock } from "../../api/blocks.js";
+import { statusOfErrorType } from "../../api/errors.js";
+import * as shape from "../../api/shape.js";
+import { asArray, asObject, formatPath, isObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
 import type { Faults, ScriptedError } from "./parts.js";
 
 /** The parts of one reply, sorted by kind. */
-export interface Reply {
+export interface ScriptedReply {
   /** Left out where the server is to answer by itself. */
   content?: JsonObject[];
   ending?: JsonObject;
@@ -13,15 +13,15 @@ export interface Reply {
   faults: Faults;
 }
 
-export const isOrdinary = (ending: Reply["ending"]): boolean =>
+export const endsNormally = (ending: ScriptedReply["ending"]): boolean =>
   !ending || ending.stop_reason === "tool_use" || ending.stop_reason === "end_turn";
 
 /** A mistake in a script, as opposed to one in a request. */
 export class ScriptError extends TypeError {}
 
-export function readReply(parts: unknown): Reply {
+export function parseReply(parts: unknown): ScriptedReply {
   if (isTooDeep(parts)) throw new ScriptError(`A reply is nested more than ${MAX_DEPTH} levels deep.`);
-  const reply: Reply = { faults: {} };
+  const reply: ScriptedReply = { faults: {} };
   for (const part of [parts].flat(MAX_DEPTH).flatMap(unpackMessage)) {
     if (typeof part === "string") {
       reply.content ??= [];

@@ -1,6 +1,6 @@
-import type { StopReason } from "../api/stop-reasons.js";
-import { SERVER_TOOLS } from "../api/tools.js";
-import type { JsonObject } from "../json/value.js";
+import type { StopReason } from "../../api/stop-reasons.js";
+import { SERVER_TOOLS } from "../../api/tools.js";
+import type { JsonObject } from "../../json/value.js";
 
 /** A piece of one reply. It is plain data, so a script file holds the same. */
 export type ReplyPart =

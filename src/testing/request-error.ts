@@ -1,6 +1,6 @@
-import type { ScriptedError } from "./parts.js";
+import type { ScriptedError } from "./script/parts.js";
 
-interface Particulars {
+interface RequestErrorOptions {
   errorCode?: string;
   /** More fields for `error.details`. */
   details?: Record<string, unknown>;
@@ -10,11 +10,11 @@ interface Particulars {
 }
 
 /** Thrown wherever a request turns out to get an error, and answered in one place. */
-export class Refused extends Error {
+export class RequestError extends Error {
   constructor(
     readonly status: number,
     message: string,
-    readonly particulars: Particulars = {},
+    readonly options: RequestErrorOptions = {},
   ) {
     super(message);
   }
@@ -28,11 +28,11 @@ const USUAL_MESSAGES: Readonly<Record<number, string>> = {
   529: "Overloaded",
 };
 
-export function refusedWith({ status, message, errorCode, retryAfter }: ScriptedError): Refused {
+export function httpError({ status, message, errorCode, retryAfter }: ScriptedError): RequestError {
   const seconds = retryAfter === undefined && (status === 429 || status === 529) ? 1 : retryAfter;
   const headers =
     typeof seconds === "number"
       ? { "retry-after": String(Math.ceil(seconds)), "retry-after-ms": String(Math.ceil(seconds * 1000)) }
       : undefined;
-  return new Refused(status, message ?? USUAL_MESSAGES[status] ?? `Error ${status}`, { errorCode, headers });
+  return new RequestError(status, message ?? USUAL_MESSAGES[status] ?? `Error ${status}`, { errorCode, headers });
 }

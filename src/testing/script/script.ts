@@ -1,12 +1,12 @@
-import type { ReceivedRequest } from "./log.js";
+import { RequestError } from "../request-error.js";
+import type { ReceivedRequest } from "../state/request-log.js";
+import { parseReply, type ScriptedReply } from "./parse-reply.js";
 import type { ReplyPart } from "./parts.js";
-import { Refused } from "./refused.js";
-import { type Reply, readReply } from "./reply.js";
 
 export type ReplyFunction = (request: ReceivedRequest) => ReplyPart | Promise<ReplyPart>;
-export type Scripted = ReplyPart | ReplyFunction;
+export type ScriptedPart = ReplyPart | ReplyFunction;
 
-type Step = (request: ReceivedRequest) => Promise<Reply>;
+type Step = (request: ReceivedRequest) => Promise<ScriptedReply>;
 
 /** The replies that are still to come. */
 export class Script {
@@ -14,19 +14,19 @@ export class Script {
   #standing: Step | undefined;
   #length = 0;
 
-  add(parts: readonly Scripted[]): void {
+  add(parts: readonly ScriptedPart[]): void {
     this.#queue.push(stepOf(parts));
     this.#length++;
   }
 
-  setStanding(parts: readonly Scripted[]): void {
+  setStanding(parts: readonly ScriptedPart[]): void {
     this.#standing = stepOf(parts);
   }
 
-  async next(request: ReceivedRequest): Promise<Reply> {
+  async next(request: ReceivedRequest): Promise<ScriptedReply> {
     const step = this.#queue.shift() ?? this.#standing;
     if (step) return step(request);
-    if (this.#length === 0) return readReply([]);
+    if (this.#length === 0) return parseReply([]);
     throw scriptFailure(
       `The script has run out after ${this.#length} ${this.#length === 1 ? "reply" : "replies"}. ` +
         'Add one with server.reply("…"), or answer all further requests with server.always("…"). ' +
@@ -35,12 +35,12 @@ export class Script {
   }
 }
 
-function stepOf(parts: readonly Scripted[]): Step {
+function stepOf(parts: readonly ScriptedPart[]): Step {
   // A mistake is reported at the line that made it, where that is possible.
-  readReply(parts.filter((part) => typeof part !== "function"));
+  parseReply(parts.filter((part) => typeof part !== "function"));
   return async (request) => {
     try {
-      return readReply(await Promise.all(parts.map((part) => (typeof part === "function" ? part(request) : part))));
+      return parseReply(await Promise.all(parts.map((part) => (typeof part === "function" ? part(request) : part))));
     } catch (error) {
       throw scriptFailure(`The script's reply function failed: ${error}`);
     }
@@ -48,5 +48,5 @@ function stepOf(parts: readonly Scripted[]): Step {
 }
 
 /** A 400, because no client retries one. */
-const scriptFailure = (message: string): Refused =>
-  new Refused(400, `toolmend mock: ${message}`, { errorCode: "mock_script_failed" });
+const scriptFailure = (message: string): RequestError =>
+  new RequestError(400, `toolmend mock: ${message}`, { errorCode: "mock_script_failed" });

@@ -1,21 +1,21 @@
-import { isProgrammatic, isServerBlock, isServerCall, isServerResult, isThinking } from "../api/blocks.js";
-import { asArray, asObject, isObject, type JsonObject } from "../json/value.js";
-import { fitsChoice } from "../request/choice.js";
-import type { IndexedRequest } from "../request/indexed-request.js";
-import { isPending } from "../request/server-calls.js";
-import { failureOf } from "../rules/server/close-call.js";
-import type { Ids } from "./ids.js";
-import { forcedCall, ownAnswer } from "./own-answer.js";
-import { type Faults, thinking } from "./parts.js";
-import { isOrdinary, type Reply } from "./reply.js";
-import { sampleOf, spoiled } from "./sample-input.js";
+import { isProgrammatic, isServerBlock, isServerCall, isServerResult, isThinking } from "../../api/blocks.js";
+import { asArray, asObject, isObject, type JsonObject } from "../../json/value.js";
+import { fitsChoice } from "../../request/choice.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
+import { isPending } from "../../request/server-calls.js";
+import { failureOf } from "../../rules/server/close-call.js";
+import { endsNormally, type ScriptedReply } from "../script/parse-reply.js";
+import { type Faults, thinking } from "../script/parts.js";
+import type { Ids } from "../state/ids.js";
+import { defaultContent, forcedCall } from "./default-content.js";
+import { breakSchema, sampleValue } from "./sample-input.js";
 
 const isCall = ({ type }: JsonObject): boolean => type === "tool_use";
 
 /** The blocks of a reply as the model named could have written them. Thinking is not yet signed. */
-export function contentOf(request: IndexedRequest, reply: Reply, ids: Ids): JsonObject[] {
+export function replyContent(request: IndexedRequest, reply: ScriptedReply, ids: Ids): JsonObject[] {
   if (request.body.max_tokens === 0) return [];
-  const wanted = reply.content ?? ownAnswer(request, reply.faults);
+  const wanted = reply.content ?? defaultContent(request, reply.faults);
   const obeys = !reply.faults.ignoreToolChoice;
   const allowed = obeys ? withinToolChoice(wanted, request, reply) : wanted;
   const blocks = obeys && request.forcesCall ? allowed : withThinking(allowed, request);
@@ -45,7 +45,7 @@ function withServerResults(blocks: JsonObject[], { serverCalls }: IndexedRequest
   return [...unanswered.map(failureOf).filter(isObject), ...paired];
 }
 
-function withinToolChoice(blocks: JsonObject[], request: IndexedRequest, { ending }: Reply): JsonObject[] {
+function withinToolChoice(blocks: JsonObject[], request: IndexedRequest, { ending }: ScriptedReply): JsonObject[] {
   const { type, name, disable_parallel_tool_use: isSingle } = request.toolChoice;
   const calls = blocks.filter((block) => isCall(block) && type !== "none" && (type !== "tool" || block.name === name));
   const kept = new Set(isSingle ? calls.slice(0, 1) : calls);
@@ -57,7 +57,7 @@ function withinToolChoice(blocks: JsonObject[], request: IndexedRequest, { endin
   const opening = allowed.findIndex((block) => fitsChoice(request.toolChoice, block));
   if (opening >= 0) return allowed.slice(opening).filter((block) => !isThinking(block.type));
   // A reply that is scripted to end in another way, such as a refusal, may never get to its call.
-  return isOrdinary(ending) ? forcedCall(request) : [];
+  return endsNormally(ending) ? forcedCall(request) : [];
 }
 
 function withThinking(blocks: JsonObject[], { thinkingMode: mode, model, body }: IndexedRequest): JsonObject[] {
@@ -75,11 +75,11 @@ function withThinking(blocks: JsonObject[], { thinkingMode: mode, model, body }:
 
 function completeCall(call: JsonObject, request: IndexedRequest, { offSchema }: Faults, ids: Ids): JsonObject {
   const { input_schema: schema, input_examples: examples } = request.tool(String(call.name))?.value ?? {};
-  const input = asObject(call.input ?? asArray(examples).find(isObject) ?? sampleOf(schema));
+  const input = asObject(call.input ?? asArray(examples).find(isObject) ?? sampleValue(schema));
   return {
     ...call,
     id: call.id ?? ids.next("toolu"),
-    input: offSchema ? spoiled(input, asObject(schema)) : input,
+    input: offSchema ? breakSchema(input, asObject(schema)) : input,
     caller: call.caller ?? { type: "direct" },
   };
 }

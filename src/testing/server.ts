@@ -7,21 +7,21 @@ import type { CheckOptions } from "../engine/options.js";
 import { asObject } from "../json/value.js";
 import { prefixPartsOf } from "../prefix/parts.js";
 import { IndexedRequest } from "../request/indexed-request.js";
-import { Binding } from "./binding.js";
-import { contentOf } from "./content.js";
-import { plainResponse, streamedResponse, wait } from "./deliver.js";
-import { Ids } from "./ids.js";
-import { judge } from "./judge.js";
-import { LOG_LIMITS, type ReceivedRequest, type RequestBody } from "./log.js";
-import { endingOf, outputTokensOf, withoutCutInput } from "./message.js";
-import { answerModels, requireKnownModel } from "./model-list.js";
-import { Pauses } from "./pauses.js";
-import { contextOf, parseBody, readBodyText } from "./read-request.js";
-import { Recent } from "./recent.js";
-import { Refused, refusedWith } from "./refused.js";
-import type { Reply } from "./reply.js";
-import { Script } from "./script.js";
-import { checkThreadFeatures, Threads, withoutStoredBreakpoints } from "./threads.js";
+import { checkRules } from "./checks/rules.js";
+import { ThinkingBinding } from "./checks/thinking.js";
+import { replyContent } from "./reply/content.js";
+import { outputTokensOf, stopFields, withoutCutInput } from "./reply/stop-reason.js";
+import { httpError, RequestError } from "./request-error.js";
+import { modelsResponse, requireKnownModel } from "./routes/models.js";
+import { parseBody, readBodyText, requestContext } from "./routes/read-request.js";
+import { plainResponse, streamedResponse, wait } from "./routes/write-response.js";
+import type { ScriptedReply } from "./script/parse-reply.js";
+import { Script } from "./script/script.js";
+import { BoundedMap } from "./state/bounded-map.js";
+import { Ids } from "./state/ids.js";
+import { PausedTurns } from "./state/paused-turns.js";
+import { LOG_LIMITS, type ReceivedRequest, type RequestBody } from "./state/request-log.js";
+import { checkThreadFeatures, Threads, withoutStoredBreakpoints } from "./state/threads.js";
 
 export interface MockOptions extends Pick<CheckOptions, "rules" | "models"> {
   /** Also refuses what the API may refuse: warnings, unknown models, and thinking that was signed elsewhere. */
@@ -31,13 +31,13 @@ export interface MockOptions extends Pick<CheckOptions, "rules" | "models"> {
 }
 
 /** The server with all that it remembers. A reset starts a new one. */
-export class Session {
+export class TestServer {
   readonly script = new Script();
-  readonly log = new Recent<ReceivedRequest, ReceivedRequest>(LOG_LIMITS);
+  readonly log = new BoundedMap<ReceivedRequest, ReceivedRequest>(LOG_LIMITS);
   readonly #ids = new Ids();
   readonly #now = (): number => this.options.now?.() ?? Date.now();
   readonly #threads = new Threads(this.#now);
-  readonly #pauses = new Pauses();
+  readonly #pauses = new PausedTurns();
   readonly #cache = new PromptCache();
 
   constructor(readonly options: MockOptions) {}
@@ -54,8 +54,8 @@ export class Session {
       body: {} as RequestBody,
     };
     const response = await this.#route(http, received, signal).catch((error: unknown) => {
-      if (!(error instanceof Refused)) throw error;
-      const { errorCode, details, rule, headers } = error.particulars;
+      if (!(error instanceof RequestError)) throw error;
+      const { errorCode, details, rule, headers } = error.options;
       const options = { requestId, headers, details: errorCode ? { error_code: errorCode, ...details } : undefined };
       received.response = errorBody(error.status, error.message, options);
       if (rule) received.rule = rule;
@@ -73,10 +73,10 @@ export class Session {
     } finally {
       this.log.set(received, received, received.text.length);
     }
-    const context = contextOf(http);
+    const context = requestContext(http);
     if (context) return this.#converse(received, context, signal);
-    const models = http.method === "GET" ? answerModels(new URL(http.url), this.options.models) : undefined;
-    if (!models) throw new Refused(404, "Not Found");
+    const models = http.method === "GET" ? modelsResponse(new URL(http.url), this.options.models) : undefined;
+    if (!models) throw new RequestError(404, "Not Found");
     received.response = models;
     return Response.json(models);
   }
@@ -86,7 +86,7 @@ export class Session {
     received.body = asObject(sent) as RequestBody;
     const asSent = new IndexedRequest(sent, { ...context, models: this.options.models });
     const request = this.#admit(sent, asSent, context);
-    const binding = new Binding(request, this.options.refuseDoubtful ?? false);
+    const binding = new ThinkingBinding(request, this.options.refuseDoubtful ?? false);
     if (context.endpoint === "count_tokens") {
       received.response = { input_tokens: runningTokens(prefixPartsOf(binding.prompt)).at(-1) };
       return Response.json(received.response);
@@ -96,8 +96,8 @@ export class Session {
     const { faults } = reply;
     const isStreamed = request.body.stream === true;
     await wait(faults.delayMs, signal);
-    if (reply.error) throw refusedWith(reply.error);
-    if (faults.errorAfterEvents !== undefined && !isStreamed) throw refusedWith({ status: 529 });
+    if (reply.error) throw httpError(reply.error);
+    if (faults.errorAfterEvents !== undefined && !isStreamed) throw httpError({ status: 529 });
 
     const message = this.#write(reply, binding);
     const whole = withoutCutInput(message);
@@ -108,10 +108,10 @@ export class Session {
     return (isStreamed ? streamedResponse : plainResponse)(message, faults, signal);
   }
 
-  #write(reply: Reply, binding: Binding): ApiMessage {
+  #write(reply: ScriptedReply, binding: ThinkingBinding): ApiMessage {
     const { request, prompt, report } = binding;
     const id = this.#ids.next("msg");
-    const content = binding.sign(contentOf(request, reply, this.#ids), id);
+    const content = binding.sign(replyContent(request, reply, this.#ids), id);
     const input = this.#cache.use(prompt, this.#now());
     return {
       id,
@@ -119,7 +119,7 @@ export class Session {
       role: "assistant",
       model: request.context.model,
       content,
-      ...endingOf(content, request, reply),
+      ...stopFields(content, request, reply),
       usage: { ...input, output_tokens: outputTokensOf(content), service_tier: "standard" },
       ...report,
     };
@@ -131,8 +131,9 @@ export class Session {
     const request = asSent.scan.tooDeep ? asSent : this.#threads.expand(asSent);
     const body = request === asSent ? sent : withoutStoredBreakpoints(request, asSent);
     checkThreadFeatures(request === asSent ? asSent : new IndexedRequest(body, context));
-    judge(body, { ...context, rules, models, previous: this.#pauses.before(body) }, refuseDoubtful);
-    if (request.scan.tooDeep) throw new Refused(400, "toolmend mock: The request is nested too deeply to be read.");
+    checkRules(body, { ...context, rules, models, previous: this.#pauses.before(body) }, refuseDoubtful);
+    if (request.scan.tooDeep)
+      throw new RequestError(400, "toolmend mock: The request is nested too deeply to be read.");
     if (refuseDoubtful) requireKnownModel(request.modelName, models);
     return request;
   }

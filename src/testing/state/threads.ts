@@ -1,13 +1,13 @@
-import { hasBeta } from "../api/context.js";
-import { MAX_BREAKPOINTS } from "../api/limits.js";
-import type { ApiMessage } from "../api/stream-events.js";
-import { remove } from "../json/edit.js";
-import { edited } from "../json/patch-value.js";
-import { asArray, asObject, asString, isEqual, isSet, type JsonObject } from "../json/value.js";
-import { IndexedRequest } from "../request/indexed-request.js";
-import { cutCallOf } from "./message.js";
-import { Recent } from "./recent.js";
-import { Refused } from "./refused.js";
+import { hasBeta } from "../../api/context.js";
+import { MAX_BREAKPOINTS } from "../../api/limits.js";
+import type { ApiMessage } from "../../api/stream-events.js";
+import { remove } from "../../json/edit.js";
+import { edited } from "../../json/patch-value.js";
+import { asArray, asObject, asString, isEqual, isSet, type JsonObject } from "../../json/value.js";
+import { IndexedRequest } from "../../request/indexed-request.js";
+import { cutCallOf } from "../reply/stop-reason.js";
+import { RequestError } from "../request-error.js";
+import { BoundedMap } from "./bounded-map.js";
 
 const IDLE_MS = 5 * 60_000;
 const LIMITS = { entries: 1000, size: 32 * 2 ** 20 };
@@ -20,7 +20,7 @@ interface Thread {
 
 /** The conversations that the server stores, by the id of their last response. */
 export class Threads {
-  readonly #threads = new Recent<unknown, Thread>(LIMITS);
+  readonly #threads = new BoundedMap<unknown, Thread>(LIMITS);
 
   constructor(readonly now: () => number) {}
 
@@ -31,7 +31,7 @@ export class Threads {
     if (id === undefined || !Array.isArray(body.messages)) return sent;
     const thread = this.#threads.get(id);
     if (!thread || this.now() - thread.storedAt > IDLE_MS) {
-      throw new Refused(404, `No thread was found for message ${id}.`, { errorCode: "thread_not_found" });
+      throw new RequestError(404, `No thread was found for message ${id}.`, { errorCode: "thread_not_found" });
     }
     if (!thread.conversation) throw alreadyContinued(id);
 
@@ -44,9 +44,10 @@ export class Threads {
     if (changed.length > 0) {
       const fields = changed.map((field) => `\`${field}\``).join(", ");
       const message = `${fields} ${changed.length > 1 ? "differ" : "differs"} from the request that created this Thread.`;
-      throw new Refused(400, message, { errorCode: "thread_fingerprint_mismatch" });
+      throw new RequestError(400, message, { errorCode: "thread_fingerprint_mismatch" });
     }
-    if (resent[0]) throw new Refused(400, `${resent[0]}: Only the request that creates a thread may have this field.`);
+    if (resent[0])
+      throw new RequestError(400, `${resent[0]}: Only the request that creates a thread may have this field.`);
     const whole = { ...body, ...createOnly, messages: [...messages, ...body.messages], thread: { type: "create" } };
     return new IndexedRequest(whole, options);
   }
@@ -95,8 +96,8 @@ export function checkThreadFeatures(request: IndexedRequest): void {
   }
 }
 
-const unsupported = (feature: string, reason: string): Refused =>
-  new Refused(400, `thread: ${reason}`, {
+const unsupported = (feature: string, reason: string): RequestError =>
+  new RequestError(400, `thread: ${reason}`, {
     errorCode: "thread_unsupported_request",
     details: { unsupported: [feature] },
   });
@@ -120,8 +121,8 @@ const isBillingLineOnly = (system: unknown): boolean =>
   system.length === 1 &&
   /^x-anthropic-billing-header:.*$/.test(asString(asObject(system[0]).text) ?? "");
 
-const alreadyContinued = (id: string): Refused =>
-  new Refused(400, `Message ${id} has already been continued.`, { errorCode: "thread_already_continued" });
+const alreadyContinued = (id: string): RequestError =>
+  new RequestError(400, `Message ${id} has already been continued.`, { errorCode: "thread_already_continued" });
 
 function continuedId({ thread }: JsonObject): string | undefined {
   const { type, previous_message_id: id } = asObject(thread);

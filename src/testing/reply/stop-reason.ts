@@ -1,15 +1,15 @@
-import { isProgrammatic, isServerCall } from "../api/blocks.js";
-import { type StopReason, stopKindOf } from "../api/stop-reasons.js";
-import type { ApiMessage } from "../api/stream-events.js";
-import { estimateTokens } from "../cache/tokens.js";
-import { asArray, asObject, isSet, type JsonObject } from "../json/value.js";
-import type { IndexedRequest } from "../request/indexed-request.js";
-import { isOrdinary, type Reply } from "./reply.js";
+import { isProgrammatic, isServerCall } from "../../api/blocks.js";
+import { type StopReason, stopKindOf } from "../../api/stop-reasons.js";
+import type { ApiMessage } from "../../api/stream-events.js";
+import { estimateTokens } from "../../cache/tokens.js";
+import { asArray, asObject, isSet, type JsonObject } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
+import { endsNormally, type ScriptedReply } from "../script/parse-reply.js";
 
 const CONTAINER = { id: "container_01Mock", expires_at: "2100-01-01T00:00:00Z" };
 
 /** The fields of a message that say why it ended. */
-export function endingOf(content: readonly JsonObject[], { body }: IndexedRequest, reply: Reply): JsonObject {
+export function stopFields(content: readonly JsonObject[], { body }: IndexedRequest, reply: ScriptedReply): JsonObject {
   const { ending } = reply;
   const reason = body.max_tokens === 0 ? "max_tokens" : stopReasonOf(content, reply);
   const usualDetails = reason === "refusal" ? { category: null, explanation: null } : undefined;
@@ -25,9 +25,9 @@ export function endingOf(content: readonly JsonObject[], { body }: IndexedReques
 }
 
 /** A scripted reason gives way where `tool_choice` has added the reply's only call, or dropped its last. */
-function stopReasonOf(content: readonly JsonObject[], { ending, content: scripted }: Reply): unknown {
+function stopReasonOf(content: readonly JsonObject[], { ending, content: scripted }: ScriptedReply): unknown {
   const calls = (blocks: readonly JsonObject[]): boolean => blocks.some(({ type }) => type === "tool_use");
-  const isOverruled = scripted && isOrdinary(ending) && calls(scripted) !== calls(content);
+  const isOverruled = scripted && endsNormally(ending) && calls(scripted) !== calls(content);
   return isOverruled || !ending ? usualStopReason(content) : ending.stop_reason;
 }
 

@@ -1,10 +1,10 @@
-import { canonicalModelId, findModel, type ModelOverrides } from "../api/find-model.js";
-import { EFFORTS, MODELS, THINKING_MODES } from "../api/models.js";
-import type { JsonObject } from "../json/value.js";
-import { Refused } from "./refused.js";
+import { canonicalModelId, findModel, type ModelOverrides } from "../../api/find-model.js";
+import { EFFORTS, MODELS, THINKING_MODES } from "../../api/models.js";
+import type { JsonObject } from "../../json/value.js";
+import { RequestError } from "../request-error.js";
 
 /** The answer of the Models API, from the model table. `undefined` for a path that is not one of its own. */
-export function answerModels({ pathname }: URL, overrides: ModelOverrides = {}): JsonObject | undefined {
+export function modelsResponse({ pathname }: URL, overrides: ModelOverrides = {}): JsonObject | undefined {
   const [isMatch, id] = /\/v1\/models(?:\/([^/]+))?$/.exec(pathname) ?? [];
   if (!isMatch) return undefined;
   if (id !== undefined) {
@@ -18,7 +18,7 @@ export function answerModels({ pathname }: URL, overrides: ModelOverrides = {}):
 
 export function requireKnownModel(id: string, overrides: ModelOverrides = {}): void {
   const isKnown = Object.hasOwn(overrides, id) || Object.keys(findModel(id, overrides)).length > 0;
-  if (!isKnown) throw new Refused(404, `model: ${id}`);
+  if (!isKnown) throw new RequestError(404, `model: ${id}`);
 }
 
 function describeModel(id: string, overrides: ModelOverrides): JsonObject {

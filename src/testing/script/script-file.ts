@@ -1,7 +1,7 @@
-import { isObject } from "../json/value.js";
-import type { MockApi } from "./mock-api.js";
+import { isObject } from "../../json/value.js";
+import type { MockApi } from "../mock-api.js";
+import { ScriptError } from "./parse-reply.js";
 import type { ReplyPart } from "./parts.js";
-import { ScriptError } from "./reply.js";
 
 /** Scripts a server from JSON: a list of replies, or `{ "replies": […], "always": … }`. */
 export function loadScript(server: MockApi, script: unknown): void {

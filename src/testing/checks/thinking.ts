@@ -1,5 +1,5 @@
-import { isThinking, signatureOf } from "../api/blocks.js";
-import { hasBeta } from "../api/context.js";
+import { isThinking, signatureOf } from "../../api/blocks.js";
+import { hasBeta } from "../../api/context.js";
 import {
   EXTRA_INPUT,
   fillWording,
@@ -7,17 +7,17 @@ import {
   THINKING_BOUND,
   THINKING_MODIFIED,
   type Wording,
-} from "../api/rejection.js";
-import { valuesAt } from "../engine/api-error.js";
-import { remove } from "../json/edit.js";
-import { edited } from "../json/patch-value.js";
-import { formatPath, isSet, type JsonObject, type Path, valueAt } from "../json/value.js";
-import { BoundPrefix } from "../prefix/bound-prefix.js";
-import { IndexedRequest } from "../request/indexed-request.js";
-import type { Block, Message } from "../request/messages.js";
-import { isOwnId } from "./ids.js";
-import { Refused } from "./refused.js";
-import { digestOf, readSeal, type Seal, writeSeal } from "./seal.js";
+} from "../../api/rejection.js";
+import { valuesAt } from "../../engine/api-error.js";
+import { remove } from "../../json/edit.js";
+import { edited } from "../../json/patch-value.js";
+import { formatPath, isSet, type JsonObject, type Path, valueAt } from "../../json/value.js";
+import { BoundPrefix } from "../../prefix/bound-prefix.js";
+import { IndexedRequest } from "../../request/indexed-request.js";
+import type { Block, Message } from "../../request/messages.js";
+import { RequestError } from "../request-error.js";
+import { isOwnId } from "../state/ids.js";
+import { decodeSignature, digest, encodeSignature, type SignatureData } from "./signature.js";
 
 const BETA = "thinking-binding-controls-2026-08-01";
 const SETTING = ["thinking", "block_binding"];
@@ -27,13 +27,13 @@ const DIFFERS = {
   history: "",
 };
 
-/** Verifies the thinking in a request, and signs that of its reply. It throws `Refused` for a block that fails. */
-export class Binding {
+/** Verifies the thinking in a request, and signs that of its reply. It throws `RequestError` for a block that fails. */
+export class ThinkingBinding {
   /** The stale blocks that `drop_block` removed. */
   readonly #dropped: Block[] = [];
   readonly #prefix: BoundPrefix;
-  /** The last seal of ours in each message. */
-  readonly #lastSeals = new Map<Message, Seal>();
+  /** The last signed of ours in each message. */
+  readonly #lastSignatures = new Map<Message, SignatureData>();
 
   constructor(
     readonly request: IndexedRequest,
@@ -42,7 +42,7 @@ export class Binding {
     if (isSet(valueAt(request.body, SETTING)) && !hasBeta(request.context, BETA)) {
       throw this.#refusal({ path: SETTING }, EXTRA_INPUT[0], "shape/missing-beta");
     }
-    this.#prefix = new BoundPrefix(request, digestOf);
+    this.#prefix = new BoundPrefix(request, digest);
     const start = request.allBlocks.findLastIndex(({ type, value }) => type === "compaction" && value.content);
     // What a compaction has summed up is not read.
     for (const block of request.allBlocks.slice(Math.max(start, 0))) {
@@ -71,7 +71,7 @@ export class Binding {
 
   sign(content: readonly JsonObject[], response: string): JsonObject[] {
     const last = this.request.turns.at(-1);
-    const continued = last?.messages.map((message) => this.#lastSeals.get(message)).findLast(Boolean);
+    const continued = last?.messages.map((message) => this.#lastSignatures.get(message)).findLast(Boolean);
     const origin = { response, began: continued?.began ?? response, bound: this.#checksPrefix };
     return content.map((block, position) => {
       if (!isThinking(block.type)) {
@@ -79,11 +79,11 @@ export class Binding {
         return block;
       }
       const { system, tools, history, follows } = this.#prefix;
-      const text = digestOf(block.thinking);
-      const seal = writeSeal({ ...origin, position, text, system, tools, history, follows });
-      const signed = { ...block, [block.type === "thinking" ? "signature" : "data"]: seal };
-      this.#prefix.passThinking(signed);
-      return signed;
+      const text = digest(block.thinking);
+      const signature = encodeSignature({ ...origin, position, text, system, tools, history, follows });
+      const withSignature = { ...block, [block.type === "thinking" ? "signature" : "data"]: signature };
+      this.#prefix.passThinking(withSignature);
+      return withSignature;
     });
   }
 
@@ -93,16 +93,16 @@ export class Binding {
   }
 
   #verify(block: Block): void {
-    const seal = readSeal(signatureOf(block.value));
-    if (seal === "damaged" || (seal === "foreign" && (this.refusesForeign || isInOwnReply(block)))) {
+    const signed = decodeSignature(signatureOf(block.value));
+    if (signed === "damaged" || (signed === "foreign" && (this.refusesForeign || isInOwnReply(block)))) {
       throw this.#refusal(block, INVALID_SIGNATURE[block.type === "thinking" ? 0 : 1], "thinking/invalid-block");
     }
-    if (seal !== "foreign") {
-      if (seal.text !== digestOf(block.value.thinking) || this.#isOutOfPlace(block, seal)) {
+    if (signed !== "foreign") {
+      if (signed.text !== digest(block.value.thinking) || this.#isOutOfPlace(block, signed)) {
         throw this.#refusal(block, THINKING_MODIFIED, "thinking/edited-block");
       }
-      this.#lastSeals.set(block.message, seal);
-      const changed = seal.bound && this.#checksPrefix ? this.#changeSince(seal) : undefined;
+      this.#lastSignatures.set(block.message, signed);
+      const changed = signed.bound && this.#checksPrefix ? this.#changeSince(signed) : undefined;
       if (changed) {
         this.#dropOrRefuse(block, changed);
         return;
@@ -112,17 +112,17 @@ export class Binding {
   }
 
   /** Repeated, reordered, or joined to a response that it did not continue. */
-  #isOutOfPlace({ message }: Block, seal: Seal): boolean {
-    const last = this.#lastSeals.get(message);
+  #isOutOfPlace({ message }: Block, signed: SignatureData): boolean {
+    const last = this.#lastSignatures.get(message);
     if (!last) return false;
-    return last.response === seal.response ? seal.position <= last.position : last.began !== seal.began;
+    return last.response === signed.response ? signed.position <= last.position : last.began !== signed.began;
   }
 
-  #changeSince(seal: Seal): keyof typeof DIFFERS | undefined {
+  #changeSince(signed: SignatureData): keyof typeof DIFFERS | undefined {
     const prefix = this.#prefix;
-    const changed = (["system", "tools", "history"] as const).find((part) => seal[part] !== prefix[part]);
+    const changed = (["system", "tools", "history"] as const).find((part) => signed[part] !== prefix[part]);
     // The oldest thinking may be left out, but none from the middle.
-    return changed ?? (prefix.follows !== null && prefix.follows !== seal.follows ? "history" : undefined);
+    return changed ?? (prefix.follows !== null && prefix.follows !== signed.follows ? "history" : undefined);
   }
 
   #dropOrRefuse(block: Block, changed: keyof typeof DIFFERS): void {
@@ -136,8 +136,8 @@ export class Binding {
     throw this.#refusal(block, wording, "thinking/edited-prefix");
   }
 
-  #refusal({ path }: { path: Path }, wording: Wording, rule: string): Refused {
-    return new Refused(400, fillWording(wording, valuesAt(this.request, path)) ?? wording, { rule });
+  #refusal({ path }: { path: Path }, wording: Wording, rule: string): RequestError {
+    return new RequestError(400, fillWording(wording, valuesAt(this.request, path)) ?? wording, { rule });
   }
 }
 

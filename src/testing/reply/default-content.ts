@@ -1,21 +1,21 @@
-import { textBlock } from "../api/blocks.js";
-import { SERVER_TOOLS, unavailable } from "../api/tools.js";
-import { asArray, asString, type JsonObject } from "../json/value.js";
-import type { IndexedRequest } from "../request/indexed-request.js";
-import type { IndexedTool } from "../request/tools.js";
-import type { Faults } from "./parts.js";
-import { sampleOf } from "./sample-input.js";
+import { textBlock } from "../../api/blocks.js";
+import { SERVER_TOOLS, unavailable } from "../../api/tools.js";
+import { asArray, asString, type JsonObject } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
+import type { IndexedTool } from "../../request/tools.js";
+import type { Faults } from "../script/parts.js";
+import { sampleValue } from "./sample-input.js";
 
 const ANSWER = "This is a reply from the mock API.";
 
 /** What the server says where no script does: the calls that are forced or asked for, or else text. */
-export function ownAnswer(request: IndexedRequest, { ignoreInstruction, ignoreToolChoice }: Faults): JsonObject[] {
+export function defaultContent(request: IndexedRequest, { ignoreInstruction, ignoreToolChoice }: Faults): JsonObject[] {
   if (request.forcesCall && !ignoreToolChoice) return forcedCall(request);
   const isDeaf = ignoreInstruction || (request.forcesCall ? ignoreToolChoice : request.toolChoice.type === "none");
   const asked = isDeaf ? [] : toolsAskedFor(request);
   if (asked.length > 0) return asked.map(({ name }) => ({ type: "tool_use", name }));
   const format = request.outputFormat?.value;
-  return [textBlock(format ? JSON.stringify(sampleOf(format.schema)) : ANSWER)];
+  return [textBlock(format ? JSON.stringify(sampleValue(format.schema)) : ANSWER)];
 }
 
 export function forcedCall(request: IndexedRequest): JsonObject[] {

@@ -1,5 +1,5 @@
 import { type AST, RegExpParser } from "@eslint-community/regexpp";
-import type { JsonObject } from "../json/value.js";
+import type { JsonObject } from "../../json/value.js";
 
 const MAX_LENGTH = 10_000;
 

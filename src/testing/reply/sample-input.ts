@@ -1,7 +1,7 @@
-import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../json/value.js";
-import { resolverFor } from "../schema/refs.js";
-import { validateInput } from "../schema/validate.js";
-import { requiredOf, typesOf } from "../schema/walk.js";
+import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../../json/value.js";
+import { resolverFor } from "../../schema/refs.js";
+import { validateInput } from "../../schema/validate.js";
+import { requiredOf, typesOf } from "../../schema/walk.js";
 import { sampleString } from "./sample-string.js";
 
 /** Schemas can ask for values without end. Past this many, or this deep, the sample stays empty. */
@@ -12,13 +12,13 @@ const MAX_NESTING = 32;
 const STYLES = [0, 1, 2, 3];
 
 /** A small value that a JSON Schema allows: its required properties, each with a plain value. */
-export function sampleOf(schema: unknown): unknown {
+export function sampleValue(schema: unknown): unknown {
   const samples = STYLES.map((style) => sampleIn(style, schema));
   return samples.find((sample) => validateInput(schema, sample).length === 0) ?? samples[0];
 }
 
 /** The input with one change that its schema does not allow, if there is such a change. */
-export function spoiled(input: JsonObject, schema: JsonObject): JsonObject {
+export function breakSchema(input: JsonObject, schema: JsonObject): JsonObject {
   const names = [...Object.keys(asObject(schema.properties)).slice(0, 20), "unexpected"];
   const changed = names.flatMap((name) => [42, "wrong"].map((value) => ({ ...input, [name]: value })));
   return [...changed, {}].find((each) => validateInput(schema, each).length > 0) ?? { ...input, unexpected: 42 };

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { isObject } from "../json/value.js";
+import { isObject } from "../../json/value.js";
 
 /** What a thinking block's signature records. The server keeps nothing of it, so a history outlives a restart. */
-export interface Seal {
+export interface SignatureData {
   /** The id of the response that the block was in, and its index there. */
   response: string;
   position: number;
@@ -23,22 +23,22 @@ export interface Seal {
 const MARK = "toolmend";
 
 /** Key order does not count. */
-export function digestOf(...values: unknown[]): string {
+export function digest(...values: unknown[]): string {
   const json = JSON.stringify(values, (_, value) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
   return createHash("sha256").update(json).digest("hex").slice(0, 16);
 }
 
-export function writeSeal(seal: Seal): string {
-  const payload = Buffer.from(JSON.stringify(seal)).toString("base64");
-  return MARK + digestOf(payload) + payload + MARK;
+export function encodeSignature(signed: SignatureData): string {
+  const payload = Buffer.from(JSON.stringify(signed)).toString("base64");
+  return MARK + digest(payload) + payload + MARK;
 }
 
 /** `foreign` is a signature from elsewhere, such as a recording of the real API, which cannot be verified here. */
-export function readSeal(signature: string): Seal | "damaged" | "foreign" {
+export function decodeSignature(signature: string): SignatureData | "damaged" | "foreign" {
   if (!signature.includes(MARK)) return "foreign";
   const payload = signature.slice(MARK.length + 16, -MARK.length);
-  if (signature !== MARK + digestOf(payload) + payload + MARK) return "damaged";
+  if (signature !== MARK + digest(payload) + payload + MARK) return "damaged";
   return JSON.parse(Buffer.from(payload, "base64").toString());
 }

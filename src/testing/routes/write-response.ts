@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorBody } from "../api/errors.js";
-import { type ApiMessage, eventsOf } from "../api/stream-events.js";
-import { encodeEvent, PING, SSE_HEADERS } from "../api/stream-sse.js";
-import type { JsonObject } from "../json/value.js";
-import { cutCallOf, withoutCutInput } from "./message.js";
-import type { Faults } from "./parts.js";
+import { errorBody } from "../../api/errors.js";
+import { type ApiMessage, eventsOf } from "../../api/stream-events.js";
+import { encodeEvent, PING, SSE_HEADERS } from "../../api/stream-sse.js";
+import type { JsonObject } from "../../json/value.js";
+import { cutCallOf, withoutCutInput } from "../reply/stop-reason.js";
+import type { Faults } from "../script/parts.js";
 
 /** Short enough that a client which mishandles pieces is found out. */
 const PIECE_LENGTH = 16;
