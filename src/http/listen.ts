@@ -1,6 +1,6 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
+import { loadNodeModule } from "./node-module.js";
 
 export interface Address {
   /** Loopback unless given. */
@@ -25,6 +25,7 @@ export type Listener = (incoming: IncomingMessage, outgoing: ServerResponse) => 
 
 /** A listener that fails has its connection cut, which tells the client that the response is not whole. */
 export async function listen(listener: Listener, { host = "127.0.0.1", port = 0 }: Address = {}): Promise<Listening> {
+  const [{ createServer }, { once }] = [await loadNodeModule("node:http"), await loadNodeModule("node:events")];
   const sockets = new Set<Socket>();
   const open = new Set<ServerResponse>();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, outgoing) => {

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 
 export function headersOf({ rawHeaders }: IncomingMessage): Headers {
@@ -25,9 +24,18 @@ export async function respond(
   // The first event of a stream may be long in coming.
   if (body && !headers.has("content-length")) outgoing.flushHeaders();
   for await (const chunk of body ?? []) {
-    if (!outgoing.write(chunk)) await once(outgoing, "drain", { signal: clientLeft });
+    if (!outgoing.write(chunk)) await drained(outgoing, clientLeft);
   }
   outgoing.end();
+}
+
+function drained(outgoing: ServerResponse, clientLeft: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    clientLeft.throwIfAborted();
+    const abort = (): void => reject(clientLeft.reason);
+    clientLeft.addEventListener("abort", abort);
+    outgoing.once("drain", () => resolve(clientLeft.removeEventListener("abort", abort)));
+  });
 }
 
 /** As `respond`, and a client that leaves cancels the body even while it is silent. */

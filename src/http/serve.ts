@@ -1,6 +1,6 @@
-import { buffer } from "node:stream/consumers";
 import { type Address, clientLeft, type Listening, listen } from "./listen.js";
 import { headersOf, respondWith, targetOf } from "./messages.js";
+import { loadNodeModule } from "./node-module.js";
 
 export type Handler = (request: Request) => Response | Promise<Response>;
 
@@ -9,6 +9,7 @@ export type Handler = (request: Request) => Response | Promise<Response>;
  * or a response body that fails, cuts the connection.
  */
 export async function serve(handler: Handler, address?: Address): Promise<Listening> {
+  const { buffer } = await loadNodeModule("node:stream/consumers");
   const server = await listen(async (incoming, outgoing) => {
     const signal = clientLeft(outgoing);
     const { method } = incoming;
