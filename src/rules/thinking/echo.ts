@@ -2,30 +2,52 @@ import { isBlank, isThinking, signatureOf } from "../../api/blocks.js";
 import { requestShape } from "../../api/request-shape.js";
 import { mismatchesOf } from "../../api/shape.js";
 import { scan } from "../../json/scan.js";
-import { asArray, asObject, asString, isObject, isTooDeep, type JsonObject } from "../../json/value.js";
+import { asArray, asObject, asString, isEqual, isObject, isTooDeep, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, type Message, readMessages } from "../../request/messages.js";
 
-/** The previous response, and the message that sends it back. */
+/** The previous response, and the messages that send it back. */
 export interface Echo {
-  message: Message;
+  /** Usually one message. Some clients split a response over several. */
+  messages: readonly Message[];
+  blocks: readonly Block[];
+  /** The content of the response. */
   original: readonly JsonObject[];
-  /** The message is all of that response and nothing else: the turn was neither continued nor split. */
-  standsAlone: boolean;
+  /** The response continued an earlier assistant turn, so `blocks` may begin with blocks of that turn. */
+  isContinuation: boolean;
 }
 
-/** What makes a block the same block. Edits to the rest of it do not disturb thinking's place in the message. */
+/** Identifies a block across edits to its other fields. */
 export function identityOf(block: JsonObject): string {
-  const mark = isThinking(block.type)
+  const id = isThinking(block.type)
     ? signatureOf(block)
     : (block.id ?? block.tool_use_id ?? asString(block.text)?.trim());
-  return `${block.type}:${asString(mark) ?? ""}`;
+  return `${block.type}:${asString(id) ?? ""}`;
 }
 
-/** A seal that was cut short is still known by its start, if enough of that is left. */
-const SHORTEST_TELLING_SEAL = 32;
+/** The number of blocks up to and including the last thinking block. */
+export const endOfThinking = (blocks: readonly JsonObject[]): number =>
+  blocks.findLastIndex(({ type }) => isThinking(type)) + 1;
 
-/** Only what the API could have written is worth restoring. */
+/** Whether all blocks up to the last thinking block are sent back in their original order. */
+export function keepsOrder({ blocks, original, isContinuation }: Echo): boolean {
+  const [sent, expected] = [signedOrderOf(blocks.map(({ value }) => value)), signedOrderOf(original)];
+  return isEqual(isContinuation ? sent.slice(-expected.length) : sent, expected);
+}
+
+/** Blank text counts only between two thinking blocks, where it keeps them apart. */
+function signedOrderOf(blocks: readonly JsonObject[]): string[] {
+  const isThinkingAt = (index: number): boolean => isThinking(blocks[index]?.type);
+  return blocks
+    .slice(0, endOfThinking(blocks))
+    .filter((block, index) => !isBlank(block.text) || (isThinkingAt(index - 1) && isThinkingAt(index + 1)))
+    .map(identityOf);
+}
+
+/** A truncated signature is recognized by its start, if at least this many characters are left. */
+const MIN_SIGNATURE_PREFIX = 32;
+
+/** Only content that the API could have written is worth restoring. */
 function isGenuine(content: readonly JsonObject[]): boolean {
   const mismatches = mismatchesOf({ messages: [{ role: "assistant", content }] }, requestShape);
   const isMalformed =
@@ -40,23 +62,28 @@ export function findEcho(request: IndexedRequest): Echo | undefined {
   if (!original.some(({ type }) => isThinking(type)) || isTooDeep(response) || !isGenuine(original)) return undefined;
 
   const sentMessages = readMessages(asObject(sent).messages);
-  const marks = new Set(original.filter(({ type }) => type !== "text").map(identityOf));
-  const seals = original.map(signatureOf).filter((seal) => seal.length >= SHORTEST_TELLING_SEAL);
+  const identities = new Set(original.map(identityOf));
+  const signatures = original.map(signatureOf);
   const isOriginal = ({ type, value }: Block): boolean =>
-    marks.has(identityOf(value)) ||
+    identities.has(identityOf(value)) ||
     (isThinking(type) &&
-      signatureOf(value).length >= SHORTEST_TELLING_SEAL &&
-      seals.some((seal) => seal.startsWith(signatureOf(value))));
+      signatureOf(value).length >= MIN_SIGNATURE_PREFIX &&
+      signatures.some((whole) => whole.startsWith(signatureOf(value))));
 
-  const spoken = request.messages.filter(({ role }) => role === "assistant");
-  const message =
-    spoken.findLast(({ blocks }) => blocks.some(isOriginal)) ?? byPosition(request, sentMessages, original);
-  const turn = request.turns.find(({ messages }) => message && messages.includes(message));
-  if (!message || message.garbled || !turn) return undefined;
-  return { message, original, standsAlone: turn.messages.length === 1 && sentMessages.at(-1)?.role !== "assistant" };
+  // The same text can be in any turn, so text alone does not identify the response.
+  const found =
+    request.messages.findLast(
+      ({ role, blocks }) => role === "assistant" && blocks.some((block) => block.type !== "text" && isOriginal(block)),
+    ) ?? byPosition(request, sentMessages, original);
+  const turn = request.turns.find(({ messages }) => found && messages.includes(found));
+  const isPart = (message: Message): boolean => message === found || message.blocks.some(isOriginal);
+  const messages = turn?.messages.slice(turn.messages.findIndex(isPart), turn.messages.findLastIndex(isPart) + 1);
+  if (!messages || messages.some(({ garbled }) => garbled)) return undefined;
+  const isContinuation = sentMessages.at(-1)?.role === "assistant";
+  return { messages, blocks: messages.flatMap(({ blocks }) => blocks), original, isContinuation };
 }
 
-/** With its seals gone, the message is known by its place, and by its text being the response's. */
+/** A message that lost its signatures is recognized by its position and its text. */
 function byPosition(
   { messages }: IndexedRequest,
   sent: readonly Message[],
@@ -64,9 +91,9 @@ function byPosition(
 ): Message | undefined {
   const message = messages[sent.length];
   const texts = new Set(original.filter((block) => block.type === "text" && !isBlank(block.text)).map(identityOf));
-  const isUnsealed = ({ type, value }: Block): boolean => isThinking(type) && signatureOf(value) === "";
-  const words = new Set(original.map((block) => block.thinking).filter(Boolean));
-  const sameWords = message?.blocks.some(({ value }) => words.has(value.thinking));
-  const sameText = message?.blocks.some(isUnsealed) && message.blocks.some(({ value }) => texts.has(identityOf(value)));
-  return message?.role === "assistant" && (sameWords || sameText) ? message : undefined;
+  const isUnsigned = ({ type, value }: Block): boolean => isThinking(type) && signatureOf(value) === "";
+  const thoughts = new Set(original.map((block) => block.thinking).filter(Boolean));
+  const sameThinking = message?.blocks.some(({ value }) => thoughts.has(value.thinking));
+  const sameText = message?.blocks.some(isUnsigned) && message.blocks.some(({ value }) => texts.has(identityOf(value)));
+  return message?.role === "assistant" && (sameThinking || sameText) ? message : undefined;
 }

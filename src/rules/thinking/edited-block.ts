@@ -1,13 +1,13 @@
 import { isBlank, isThinking, signatureOf } from "../../api/blocks.js";
 import { INVALID_SIGNATURE, THINKING_MODIFIED } from "../../api/rejection.js";
 import { copyOfBlock } from "../../fixes/content-edits.js";
-import { set } from "../../json/edit.js";
-import { asObject, isEqual, type JsonObject, valueAt } from "../../json/value.js";
+import { remove, set } from "../../json/edit.js";
+import { asObject, type JsonObject, valueAt } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Block } from "../../request/messages.js";
 import { assistant, baseRequest, call, question, result, text, thinking, user } from "../example-parts.js";
-import { type Problem, type Rule, safe } from "../rule.js";
-import { type Echo, findEcho, identityOf } from "./echo.js";
+import { type Problem, type Rule, safe, unsafe } from "../rule.js";
+import { type Echo, endOfThinking, findEcho, identityOf, keepsOrder } from "./echo.js";
 
 export const editedBlock: Rule = {
   id: "thinking/edited-block",
@@ -37,25 +37,38 @@ export const editedBlock: Rule = {
           context,
           mended: echoing(...content),
         },
+        {
+          title: "Split over two messages, in another order",
+          request: {
+            messages: [question, assistant(thinking("s2")), assistant(thinking("s1"), call("a")), user(result("a"))],
+          },
+          context,
+          mended: echoing(...content),
+        },
       ],
       valid: [
+        {
+          title: "Split over two messages, in the same order",
+          request: { messages: [question, assistant(...content.slice(0, 3)), assistant(call("a")), user(result("a"))] },
+          context,
+        },
         { title: "Sent back whole", request: echoing(...content), context },
         { title: "All of its thinking was dropped", request: echoing(call("a")), context },
       ],
     };
   },
   *check(request) {
-    yield* cutSincePrevious(request);
+    yield* truncatedSignatures(request);
     const echo = findEcho(request);
-    const blocks = echo?.message.blocks.filter(({ type }) => isThinking(type));
+    const blocks = echo?.blocks.filter(({ type }) => isThinking(type));
     if (!echo || !blocks?.length) return;
     const originals = echo.original.filter(({ type }) => isThinking(type));
-    const bySeal = new Map(originals.map((block) => [identityOf(block), block]));
-    const lineUp = echo.standsAlone && blocks.length === originals.length;
+    const bySignature = new Map(originals.map((block) => [identityOf(block), block]));
+    const matchByIndex = !echo.isContinuation && blocks.length === originals.length;
 
     let changed = false;
     for (const [index, { value, path }] of blocks.entries()) {
-      const original = bySeal.get(identityOf(value)) ?? (lineUp ? originals[index] : undefined);
+      const original = bySignature.get(identityOf(value)) ?? (matchByIndex ? originals[index] : undefined);
       const field = original && ["signature", "data", "thinking"].find((key) => value[key] !== original[key]);
       if (!original || !field) continue;
       changed = true;
@@ -63,66 +76,70 @@ export const editedBlock: Rule = {
       yield {
         path,
         errorPhrase: field === "thinking" ? undefined : `Invalid \`${field}\``,
+        data: { field },
         message: `This block's ${field === "thinking" ? "text" : field} is not what the previous response had.`,
         fix: safe("restore it from the previous response", set(path, { type, thinking: words, signature, data })),
       };
     }
-    if (!changed && echo.standsAlone) yield* rearranged(echo);
+    if (!changed && !echo.isContinuation) yield* rearranged(echo, request);
   },
 };
 
-/** An older block whose seal the previous request still had whole. */
-function* cutSincePrevious({ thinkingBlocks, context: { previous } }: IndexedRequest): Generator<Problem> {
+/** Older blocks whose signatures were still complete in the previous request. */
+function* truncatedSignatures({ thinkingBlocks, context: { previous } }: IndexedRequest): Generator<Problem> {
   if (!previous) return;
   for (const { type, value, path } of thinkingBlocks) {
     const earlier = asObject(valueAt(previous.request, path));
-    const [seal, whole] = [signatureOf(value), signatureOf(earlier)];
-    const isCut = seal !== "" && seal !== whole && whole.startsWith(seal) && whole.isWellFormed();
-    if (!isCut || earlier.type !== type || earlier.thinking !== value.thinking) continue;
+    const [signature, whole] = [signatureOf(value), signatureOf(earlier)];
+    const isTruncated = signature !== "" && signature !== whole && whole.startsWith(signature) && whole.isWellFormed();
+    if (!isTruncated || earlier.type !== type || earlier.thinking !== value.thinking) continue;
     const field = type === "thinking" ? "signature" : "data";
     yield {
       path,
       errorPhrase: `Invalid \`${field}\``,
+      data: { field },
       message: `This block's ${field} is shorter than it was in the previous request.`,
       fix: safe("restore it from the previous request", set([...path, field], whole)),
     };
   }
 }
 
-const endOfThinking = (blocks: readonly JsonObject[]): number =>
-  blocks.findLastIndex(({ type }) => isThinking(type)) + 1;
-
-function* rearranged({ message, original }: Echo): Generator<Problem> {
-  const sent = message.blocks.map(({ value }) => value);
+function* rearranged(echo: Echo, { turns }: IndexedRequest): Generator<Problem> {
+  const { blocks, original, messages } = echo;
+  const [first, ...others] = messages;
+  const sent = blocks.map(({ value }) => value);
   const head = original.slice(0, endOfThinking(original));
-  // Blank text before the first thinking block parts nothing, and an empty one has to go.
-  const outline = (blocks: readonly JsonObject[]): string[] =>
-    blocks
-      .filter(
-        (block, index) =>
-          !isBlank(block.text) || (isThinking(blocks[index - 1]?.type) && isThinking(blocks[index + 1]?.type)),
-      )
-      .map(identityOf);
-  const cutShort = endOfThinking(sent) === sent.length && head.length < original.length;
-  if (isEqual(outline(sent.slice(0, endOfThinking(sent))), outline(head)) && !cutShort) return;
+  const endsTurn = turns.some((turn) => turn.blocks.at(-1) === blocks.at(-1));
+  const lostItsEnd = endsTurn && endOfThinking(sent) === sent.length && head.length < original.length;
+  if (!first || (keepsOrder(echo) && !lostItsEnd)) return;
 
-  const byIdentity = new Map(message.blocks.map((block) => [identityOf(block.value), block]));
+  const byIdentity = new Map(blocks.map((block) => [identityOf(block.value), block]));
   const restore = (block: JsonObject): unknown => {
     const kept = isBlank(block.text) ? undefined : byIdentity.get(identityOf(block));
     return kept ? copyOfBlock(kept) : block;
   };
   const inHead = new Set(head.map(identityOf));
   const inOriginal = new Set(original.map(identityOf));
-  const isEditedText = ({ type, value, position }: Block): boolean =>
-    type === "text" && position < endOfThinking(sent) && !inOriginal.has(identityOf(value));
-  const tail = message.blocks.filter(
-    (block) => !isThinking(block.type) && !inHead.has(identityOf(block.value)) && !isEditedText(block),
+  const signedCount = endOfThinking(sent);
+  const isEditedText = ({ type, value }: Block, index: number): boolean =>
+    type === "text" && index < signedCount && !inOriginal.has(identityOf(value));
+  const tail = blocks.filter(
+    (block, index) => !isThinking(block.type) && !inHead.has(identityOf(block.value)) && !isEditedText(block, index),
   );
-  const content = [...head.map(restore), ...(tail.length > 0 ? tail.map(copyOfBlock) : original.slice(head.length))];
+  const lostTail = tail.length === 0 && endsTurn ? original.slice(head.length) : [];
+  const content = [...head.map(restore), ...tail.map(copyOfBlock), ...lostTail];
+  const data = { original: original.map(({ type }) => type), sent: sent.map(({ type }) => type) };
+  // A field beside `role` and `content` would be lost with its message.
+  const losesFields = others.some(({ value }) => Object.keys(value).length > 2);
   yield {
-    path: message.path,
-    severity: cutShort ? "error" : "warning",
-    message: `The previous response was [${original.map(({ type }) => type).join(", ")}], and is sent back as [${sent.map(({ type }) => type).join(", ")}].`,
-    fix: safe("restore its blocks from the previous response", set([...message.path, "content"], content)),
+    path: first.path,
+    severity: lostItsEnd ? "error" : "warning",
+    data,
+    message: `The previous response was [${data.original.join(", ")}], and is sent back as [${data.sent.join(", ")}].`,
+    fix: (losesFields ? unsafe : safe)(
+      "restore its blocks from the previous response",
+      set([...first.path, "content"], content),
+      others.map(({ path }) => remove(path)),
+    ),
   };
 }

@@ -1,12 +1,12 @@
 import { isThinking } from "../../api/blocks.js";
 import { INVALID_SIGNATURE, type Rejection, THINKING_BOUND, THINKING_MODIFIED } from "../../api/rejection.js";
 import { removeBlocks } from "../../fixes/content-edits.js";
-import type { JsonObject } from "../../json/value.js";
+import { type JsonObject, valueAt } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Block } from "../../request/messages.js";
 import { assistant, question, text, thinking, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
-import { findEcho } from "./echo.js";
+import { findEcho, keepsOrder } from "./echo.js";
 
 export const refusedBlock: Rule = {
   id: "thinking/refused-block",
@@ -66,6 +66,13 @@ function firstRefused(request: IndexedRequest, rejection: Rejection): Block | un
   }
   const candidates = index === undefined ? [thinkingBlocks] : [turns[index]?.blocks, messages[index]?.blocks];
   const blamed = candidates.flatMap((blocks) => blocks ?? []).find(({ type }) => isThinking(type));
-  // A message that was restored from the previous response is as the API wrote it.
-  return blamed?.message === findEcho(request)?.message ? undefined : blamed;
+  return blamed && isRestored(request, blamed) ? undefined : blamed;
+}
+
+/** Whether the block's message is now exactly what this model wrote, so that the error is already answered. */
+function isRestored(request: IndexedRequest, block: Block): boolean {
+  const echo = findEcho(request);
+  const sameModel =
+    (valueAt(request.context.previous, ["request", "model"]) ?? request.body.model) === request.body.model;
+  return echo !== undefined && sameModel && echo.messages.includes(block.message) && keepsOrder(echo);
 }
