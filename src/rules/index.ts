@@ -42,6 +42,8 @@ import { parameterConflict } from "./parameters/conflict.js";
 import { maxTokens } from "./parameters/max-tokens.js";
 import { notCounted } from "./parameters/not-counted.js";
 import { outputFormat } from "./parameters/output-format.js";
+import { previousMessageId } from "./parameters/previous-message-id.js";
+import { rejectedBeta } from "./parameters/rejected-beta.js";
 import { emptyError } from "./results/empty-error.js";
 import { instructionsInResult } from "./results/instructions.js";
 import { mixedContent } from "./results/mixed-content.js";
@@ -74,6 +76,7 @@ import { tooDeep } from "./shape/too-deep.js";
 import { unknownField } from "./shape/unknown-field.js";
 import { unknownValue } from "./shape/unknown-value.js";
 import { wrongType } from "./shape/wrong-type.js";
+import { billingLine } from "./system/billing-line.js";
 import { systemContent } from "./system/content.js";
 import { systemFirst } from "./system/first.js";
 import { systemPlacement } from "./system/placement.js";
@@ -205,6 +208,7 @@ const LISTED: readonly Rule[] = [
   refusedCitation,
   mixedCitations,
 
+  billingLine,
   invalidBlock,
   emptyText,
   finalBlock,
@@ -218,6 +222,8 @@ const LISTED: readonly Rule[] = [
   trailingWhitespace,
   prefill,
 
+  rejectedBeta,
+  previousMessageId,
   maxTokens,
   outputFormat,
   parameterConflict,
