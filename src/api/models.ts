@@ -65,6 +65,7 @@ export interface Model {
 const claude3: Model = {
   forcedCalls: true,
   thinksByDefault: false,
+  efforts: [],
   prefixCheck: "never",
   systemMessages: false,
   asyncTools: false,
@@ -80,12 +81,13 @@ const claude45: Model = { ...claude4, sampling: "either", structuredOutput: true
 const claude46: Model = {
   ...claude45,
   thinking: ["adaptive", "enabled", "disabled"],
+  efforts: ["low", "medium", "high", "max"],
   prefill: false,
   maxOutputTokens: 128_000,
   contextWindow: 1_000_000,
   keepsThinking: true,
 };
-const claude47: Model = { ...claude46, thinking: ["adaptive", "disabled"], sampling: "defaults" };
+const claude47: Model = { ...claude46, thinking: ["adaptive", "disabled"], efforts: EFFORTS, sampling: "defaults" };
 const claude48: Model = { ...claude47, systemMessages: true, asyncTools: true, tupleItems: false };
 const claude5: Model = { ...claude48, thinksByDefault: true };
 const alwaysThinking: Model = { ...claude5, thinking: ["adaptive"] };
@@ -154,15 +156,20 @@ export const MODELS: Readonly<Record<string, Model>> = {
   },
   "claude-opus-4-6": {
     ...claude46,
-    efforts: ["low", "medium", "high", "max"],
     minCacheTokens: 4096,
     prices: opusPrices,
   },
   "claude-sonnet-4-6": { ...claude46, minCacheTokens: 1024, prices: sonnetPrices },
-  "claude-opus-4-5": { ...claude45, keepsThinking: true, minCacheTokens: 4096, prices: opusPrices },
+  "claude-opus-4-5": {
+    ...claude45,
+    efforts: ["low", "medium", "high"],
+    keepsThinking: true,
+    minCacheTokens: 4096,
+    prices: opusPrices,
+  },
   // Recordings show 1,044 tokens cached and 554 not.
   "claude-sonnet-4-5": { ...claude45, ...sonnet4, minCacheTokens: 1024 },
-  "claude-haiku-4-5": { ...claude45, efforts: [], minCacheTokens: 4096, prices: usd(1, 0.1, 5) },
+  "claude-haiku-4-5": { ...claude45, minCacheTokens: 4096, prices: usd(1, 0.1, 5) },
   "claude-opus-4-1": { ...claude4, sampling: "either", structuredOutput: true, prices: opus4Prices },
   "claude-opus-4": { ...claude4, prices: opus4Prices },
   "claude-sonnet-4": { ...claude4, ...sonnet4 },

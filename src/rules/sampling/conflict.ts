@@ -1,7 +1,7 @@
 import { SAMPLING_PARAMETERS, SAMPLING_UNSET } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
-import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
+import { migration, type Rule, safe, severityForModel } from "../rule.js";
 
 export const samplingConflict: Rule = {
   id: "sampling/conflict",
@@ -13,6 +13,8 @@ export const samplingConflict: Rule = {
   wording: [
     "«`temperature` and `top_p` cannot both be specified» for this model. Please use only one.",
     "«`temperature` may only be set to 1» when thinking is enabled or in adaptive mode…",
+    "«`top_k` must be unset» when thinking is enabled…",
+    "«`top_p` must be greater than or equal to 0.95» or unset when thinking is enabled…",
   ],
   examples: () => ({
     invalid: [
@@ -36,7 +38,7 @@ export const samplingConflict: Rule = {
     const thinks = thinkingMode === "enabled" || thinkingMode === "adaptive";
     const whileThinking = severityForModel(
       thinks && model.sampling !== undefined,
-      rejection?.mentions("may only be set") ? rejection : undefined,
+      rejection?.mentions("cannot both") === false ? rejection : undefined,
     );
     const ruledOut = {
       temperature: isSet(temperature) && temperature !== 1,
@@ -48,9 +50,9 @@ export const samplingConflict: Rule = {
         yield {
           path: [key],
           severity: whileThinking,
-          errorPhrase: key === "temperature" ? "may only be set" : null,
+          errorPhrase: key === "temperature" ? "may only be set" : `${key}\` must be`,
           message: `This ${key} is not taken while the model thinks.`,
-          fix: unsafe(`remove ${key}`, remove([key])),
+          fix: migration(`remove ${key}`, remove([key])),
         };
     }
 
@@ -65,7 +67,7 @@ export const samplingConflict: Rule = {
       path: [key],
       severity: together,
       message: `${modelName} takes temperature or top_p, not both.`,
-      fix: (body[key] === 1 ? safe : unsafe)(`remove ${key}`, remove([key])),
+      fix: (body[key] === 1 ? safe : migration)(`remove ${key}`, remove([key])),
     };
   },
 };

@@ -8,7 +8,7 @@ import {
 } from "../../api/limits.js";
 import { remove } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
-import { type Rule, safe, severityForModel, unsafe } from "../rule.js";
+import { migration, type Rule, safe, severityForModel } from "../rule.js";
 
 export const samplingUnsupported: Rule = {
   id: "sampling/unsupported",
@@ -52,7 +52,7 @@ export const samplingUnsupported: Rule = {
         message: byVersion
           ? `API version ${context.version} takes no ${key}.`
           : `${modelName} does not take this ${key}.`,
-        fix: (isDefault ? safe : unsafe)(`remove ${key}`, remove([key])),
+        fix: (isDefault ? safe : migration)(`remove ${key}`, remove([key])),
       };
     }
   },

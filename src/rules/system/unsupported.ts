@@ -1,7 +1,7 @@
 import { remove } from "../../json/edit.js";
 import { isDirective } from "../../request/messages.js";
 import { question, system, user } from "../example-parts.js";
-import { type Rule, severityForModel, unsafe } from "../rule.js";
+import { migration, type Rule, severityForModel } from "../rule.js";
 import { asUserMessages } from "./as-user-messages.js";
 
 export const systemUnsupported: Rule = {
@@ -40,7 +40,9 @@ export const systemUnsupported: Rule = {
         severity,
         errorPhrase: message.blocks.some(({ type }) => type !== "text") ? "tool_addition" : undefined,
         message: `${modelName} does not take system messages.`,
-        fix: isDirective(message) ? unsafe("remove the message", remove(message.path)) : asUserMessages([message]),
+        fix: isDirective(message)
+          ? migration("remove the message", remove(message.path))
+          : asUserMessages([message], migration),
       };
     }
   },

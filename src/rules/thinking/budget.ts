@@ -3,7 +3,7 @@ import { MIN_THINKING_BUDGET } from "../../api/limits.js";
 import { remove, set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
 import { weather } from "../example-parts.js";
-import { type Rule, unsafe } from "../rule.js";
+import { migration, type Rule } from "../rule.js";
 
 const INTERLEAVED = "interleaved-thinking-2025-05-14";
 
@@ -43,8 +43,8 @@ export const budget: Rule = {
       message: `The thinking budget is ${budget_tokens}, and max_tokens only ${max_tokens}.`,
       fix:
         lower < max_tokens
-          ? unsafe(`lower the budget to ${lower}`, set(path, lower))
-          : unsafe("leave thinking at the model's default", remove(["thinking"])),
+          ? migration(`lower the budget to ${lower}`, set(path, lower))
+          : migration("leave thinking at the model's default", remove(["thinking"])),
     };
   },
 };

@@ -2,7 +2,7 @@ import { set } from "../../json/edit.js";
 import { asObject, asString, type JsonObject } from "../../json/value.js";
 import { quote } from "../describe.js";
 import { question, system } from "../example-parts.js";
-import { type Rule, severityForModel, unsafe } from "../rule.js";
+import { migration, type Rule, severityForModel } from "../rule.js";
 
 export const effortChange: Rule = {
   id: "thinking/effort-change",
@@ -43,7 +43,7 @@ export const effortChange: Rule = {
         severity,
         values: { a: level, b: inEffect },
         message: `The effort changes from ${quote(inEffect)} to ${quote(level)} while thinking is off.`,
-        fix: unsafe("keep the earlier effort", set(field, inEffect)),
+        fix: migration("keep the earlier effort", set(field, inEffect)),
       };
     }
   },

@@ -4,7 +4,7 @@ import { remove, set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../describe.js";
-import { type Rule, unsafe } from "../rule.js";
+import { migration, type Rule } from "../rule.js";
 
 export const effort: Rule = {
   id: "thinking/effort",
@@ -47,7 +47,7 @@ export const effort: Rule = {
       if (!level || allowed.includes(level)) continue;
       const path = [...owner.path, "output_config", "effort"];
       const lower = allowed.findLast((each) => EFFORTS.indexOf(each) < EFFORTS.indexOf(level));
-      const onlyWithoutThinking = request.model.efforts === undefined && !inTable.includes(level);
+      const onlyWithoutThinking = (request.model.efforts ?? EFFORTS).includes(level) && !inTable.includes(level);
       yield {
         path,
         severity: inTable.includes(level) ? "warning" : "error",
@@ -55,8 +55,8 @@ export const effort: Rule = {
         values: { level, list: allowed.toSorted().join(", ") },
         message: `${request.modelName} does not take the effort ${quote(level)}${onlyWithoutThinking ? " while thinking is off" : ""}.`,
         fix: lower
-          ? unsafe(`use ${lower}`, set(path, lower))
-          : unsafe("remove it", remove(Object.keys(config).length > 1 ? path : path.slice(0, -1))),
+          ? migration(`use ${lower}`, set(path, lower))
+          : migration("remove it", remove(Object.keys(config).length > 1 ? path : path.slice(0, -1))),
       };
     }
   },

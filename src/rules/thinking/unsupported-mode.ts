@@ -2,8 +2,9 @@ import { MIN_THINKING_BUDGET } from "../../api/limits.js";
 import type { ThinkingMode } from "../../api/models.js";
 import { remove, set } from "../../json/edit.js";
 import { asNumber } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../describe.js";
-import { type Fix, type Rule, severityForModel, unsafe } from "../rule.js";
+import { type Fix, migration, type Rule, severityForModel } from "../rule.js";
 
 /** What comes nearest to each mode, best first. */
 const SUBSTITUTES: ReadonlyMap<string, readonly ThinkingMode[]> = new Map([
@@ -47,7 +48,8 @@ export const unsupportedMode: Rule = {
     ],
     valid: [{ title: "Off on Opus 5", request: { thinking: { type: "disabled" } } }],
   }),
-  *check({ thinkingMode = "", model, modelName, body }, rejection) {
+  *check(request, rejection) {
+    const { thinkingMode = "", model, modelName } = request;
     const substitutes = SUBSTITUTES.get(thinkingMode);
     const listed = model.thinking?.some((mode) => mode === thinkingMode);
     const named =
@@ -70,17 +72,19 @@ export const unsupportedMode: Rule = {
             : `${thinkingMode}" is not`,
       message: `${modelName} does not take the thinking type ${quote(thinkingMode)}.`,
       hint: listed === false ? `It takes: ${model.thinking?.join(", ")}.` : undefined,
-      fix: switchTo(substitute, asNumber(body.max_tokens) ?? 0),
+      fix: switchTo(substitute, request),
     };
   },
 };
 
-function switchTo(mode: ThinkingMode | undefined, maxTokens: number): Fix {
+function switchTo(mode: ThinkingMode | undefined, { body, forcesCall, prefill }: IndexedRequest): Fix {
+  const maxTokens = asNumber(body.max_tokens) ?? 0;
   const budget = Math.max(MIN_THINKING_BUDGET, Math.floor(maxTokens / 2) || 0);
-  if (!mode || (mode === "enabled" && budget >= maxTokens))
-    return unsafe("leave thinking at the model's default", remove(["thinking"]));
+  // Manual thinking needs room for its budget, and works with neither a forced call nor a prefill.
+  if (!mode || (mode === "enabled" && (budget >= maxTokens || forcesCall || prefill)))
+    return migration("leave thinking at the model's default", remove(["thinking"]));
   const budgetPath = ["thinking", "budget_tokens"];
-  return unsafe(
+  return migration(
     `use ${mode}`,
     set(["thinking", "type"], mode),
     mode === "enabled" ? set(budgetPath, budget) : remove(budgetPath),
