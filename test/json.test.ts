@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
+import { JsonDocument } from "../src/json/document.js";
 import { copyOf, insert, jsonStringOf, remove, rename, set } from "../src/json/edit.js";
 import { addToPatch, emptyPatch, patchOf } from "../src/json/patch.js";
-import { patchText } from "../src/json/patch-text.js";
+import { patchBytes, patchText } from "../src/json/patch-text.js";
 import { patchValue } from "../src/json/patch-value.js";
 import { SEEDED } from "./support/mutations.js";
 import { deepFreeze } from "./support/values.js";
@@ -32,10 +33,10 @@ const LAYOUTS = [
 ];
 
 const json = fc
-  .jsonValue({ maxDepth: 3 })
+  .jsonValue({ maxDepth: 3, stringUnit: fc.constantFrom(...'a1 "\\/*,:]}\né😀') })
   .map((value) => JSON.parse(JSON.stringify(value).replaceAll("__proto__", "p")));
 
-test("edits give the same document, whether they are applied to a value or to its text", () => {
+test("edits give the same document, whether they are applied to a value, its text or its bytes", () => {
   const choice = fc.tuple(fc.constantFrom(...EDITS), fc.nat(), fc.nat(), json);
   fc.assert(
     fc.property(
@@ -49,7 +50,9 @@ test("edits give the same document, whether they are applied to a value or to it
           addToPatch(patch, [edit(paths[at % paths.length], paths[from % paths.length], value)]);
         }
         const errors = [];
-        expect(parse(patchText(layOut(root), patch), errors)).toEqual(patchValue(deepFreeze(root), patch));
+        const text = patchText(layOut(root), patch);
+        expect(parse(text, errors)).toEqual(patchValue(deepFreeze(root), patch));
+        expect(Buffer.from(patchBytes(Buffer.from(layOut(root)), patch)).toString()).toBe(text);
         expect(errors).toEqual([]);
       },
     ),
@@ -61,4 +64,15 @@ test("what is moved or quoted keeps its digits and its key order", () => {
   const inner = '{"2":12345678901234567890,"1":1.0}';
   const edits = [set(["moved"], copyOf(["a"])), set(["quoted"], jsonStringOf(["a"])), remove(["a"])];
   expect(patchText(`{"a":${inner}}`, patchOf(edits))).toBe(`{"moved":${inner},"quoted":${JSON.stringify(inner)}}`);
+});
+
+test("a document that is given as bytes is edited without decoding it, and keeps a BOM and invalid UTF-8", () => {
+  const bytesWith = (rest) => Buffer.concat([Buffer.from('\ufeff{"é":"'), Buffer.of(0xff), Buffer.from(rest)]);
+  const document = new JsonDocument({ é: "\ufffd", b: 1 }, expect.unreachable, () => bytesWith('","b":1}'));
+  const { bytes } = document.edited([set(["b"], "ü")]).edited([rename(["b"], "c")]);
+  expect(Buffer.from(bytes)).toEqual(bytesWith('","c":"ü"}'));
+});
+
+test.each(['{"a":[1,', '{"a":"b', '{"a":[1] /* c'])("text that is cut off throws, and does not hang: %s", (text) => {
+  expect(() => patchText(text, patchOf([set(["a", 0], 2)]))).toThrow(SyntaxError);
 });

@@ -1,31 +1,43 @@
 import type { Edit } from "./edit.js";
 import { type Patch, patchOf } from "./patch.js";
-import { patchText } from "./patch-text.js";
+import { patchBytes, patchText } from "./patch-text.js";
 import { patchValue } from "./patch-value.js";
 import type { JsonObject } from "./value.js";
 
-/** JSON as a value to read and as text to send. Edits go to both, so the text keeps its digits and its key order. */
+/**
+ * JSON as a value to read, and as text or bytes to send. Edits apply to every form, so what is sent keeps its large
+ * integers and its key order. The text and the bytes are patched only when they are read.
+ */
 export class JsonDocument<Value extends JsonObject = JsonObject> {
   #text: string | (() => string);
+  #bytes: Uint8Array | (() => Uint8Array) | undefined;
 
-  /** Patching text is slow, and is put off until the text is wanted. */
   constructor(
     readonly value: Value,
     text: string | (() => string),
+    bytes?: () => Uint8Array,
   ) {
     this.#text = text;
+    this.#bytes = bytes;
   }
 
   get text(): string {
-    if (typeof this.#text !== "string") this.#text = this.#text();
+    if (typeof this.#text === "function") this.#text = this.#text();
     return this.#text;
   }
 
-  patched(patch: Patch): JsonDocument<Value> {
-    return new JsonDocument(patchValue(this.value, patch) as Value, () => patchText(this.text, patch));
+  /** The UTF-8 bytes, if the document was given with bytes. Reading them does not compute `text`. */
+  get bytes(): Uint8Array | undefined {
+    if (typeof this.#bytes === "function") this.#bytes = this.#bytes();
+    return this.#bytes;
   }
 
-  /** The same document, where there are no edits. */
+  patched(patch: Patch): JsonDocument<Value> {
+    const bytes = this.#bytes && (() => patchBytes(this.bytes as Uint8Array, patch));
+    return new JsonDocument(patchValue(this.value, patch) as Value, () => patchText(this.text, patch), bytes);
+  }
+
+  /** Returns the same document if there are no edits. */
   edited(edits: readonly Edit[]): JsonDocument<Value> {
     return edits.length === 0 ? this : this.patched(patchOf(edits));
   }

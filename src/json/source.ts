@@ -1,7 +1,7 @@
 import { createScanner, type Node, parseTree, SyntaxKind } from "jsonc-parser";
 import type { Key, Path } from "./value.js";
 
-/** JSON text, comments and trailing commas allowed, with the place of each value in it. */
+/** JSON text with the position of every value. Comments and trailing commas are allowed. */
 export class JsonSource {
   readonly root: Node;
   readonly #fields = new Map<Node, Map<Key, Node | undefined>>();
@@ -27,12 +27,12 @@ export class JsonSource {
     return this.text.slice(node.offset, endOf(node));
   }
 
-  /** The line break and indentation of the line on which a node ends, or nothing where it takes one line. */
+  /** The line break and indentation of the line on which a node ends. Empty if the node is on one line. */
   marginOf(node: Node): string {
     return /\r?\n[ \t]*(?=.$)/.exec(this.slice(node))?.[0] ?? "";
   }
 
-  /** Of two equal keys the last one wins, here as in the API. */
+  /** If a key is repeated, the last one wins, as in `JSON.parse` and in the API. */
   #fieldsOf(node: Node): Map<Key, Node | undefined> {
     const fields =
       this.#fields.get(node) ?? new Map(node.children?.map((field) => [keyOf(field), field.children?.[1]]));
@@ -42,7 +42,7 @@ export class JsonSource {
 }
 
 export const endOf = (node: Node): number => node.offset + node.length;
-export const keyOf = (property: Node): string => property.children?.[0]?.value;
+const keyOf = (property: Node): string => property.children?.[0]?.value;
 
 /** What `JSON.stringify` would give, except that numbers keep their digits and keys their order. */
 export function compact(text: string): string {
@@ -57,7 +57,18 @@ export function compact(text: string): string {
   return tokens.join("");
 }
 
-/** Plain JSON in the same layout: without comments, the lines that only they took, and trailing commas. */
+/**
+ * A JSON string that holds this JSON text. Rules see only the parsed value, so they cannot check a value that a
+ * repeated key hides. If such a value contains `<`, every `<` is escaped, so that it cannot close a tool output label.
+ */
+export function quoteJson(text: string): string {
+  const json = compact(text);
+  const countTags = (each: string): number => each.split("<").length;
+  const hidesTag = json.includes("<") && countTags(json) > countTags(JSON.stringify(JSON.parse(json)));
+  return JSON.stringify(hidesTag ? json.replaceAll("<", "\\u003c") : json);
+}
+
+/** Plain JSON in the same layout. Removes comments, lines that held only a comment, and trailing commas. */
 export function withoutComments(text: string): string {
   const scanner = createScanner(text);
   const tokens: string[] = [];
@@ -82,7 +93,7 @@ export interface Replacement {
   text: string;
 }
 
-/** The replacements are in order, and do not overlap. */
+/** The replacements must be in order, and must not overlap. */
 export function replaceIn(text: string, replacements: readonly Replacement[]): string {
   const parts = replacements.map(
     (each, index) => text.slice(replacements[index - 1]?.end ?? 0, each.start) + each.text,
