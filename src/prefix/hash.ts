@@ -1,23 +1,38 @@
 import { withoutBillingLine } from "../api/billing-line.js";
-import { asArray, asObject, asString, type JsonObject } from "../json/value.js";
+import { asArray, asObject, asString, isObject, type JsonObject } from "../json/value.js";
 import type { PromptPart } from "./parts.js";
 
 /** A request reduced to hashes, so that it can be compared with a request that is no longer in memory. */
 export interface PrefixHashes {
   /** The hash of the tools and the system prompt. */
   head: number;
+  /** The hash of each message alone. */
+  messages: number[];
   /** `history[n]` is the hash of the first `n` messages. */
   history: number[];
 }
 
-/** Needs no index of the request. Settings, such as the model and the effort, are not included. */
-export function hashPrefix({ tools, system, messages }: JsonObject): PrefixHashes {
-  const history = [0];
-  for (const message of asArray(messages)) {
+/**
+ * Needs no index of the request. Settings, such as the model and the effort, are not included. Pass the same `cache`
+ * for requests that share message, tool or system block objects, and each object is hashed only once.
+ */
+export function hashPrefix(body: JsonObject, cache?: WeakMap<object, number>): PrefixHashes {
+  const hashEach = (list: unknown, hash: (item: unknown) => number): number[] =>
+    (Array.isArray(list) ? list : [list]).map((item) => {
+      if (!cache || !isObject(item)) return hash(item);
+      const known = cache.get(item) ?? hash(item);
+      cache.set(item, known);
+      return known;
+    });
+  const tools = hashEach(body.tools ?? [], hashOf);
+  const system = hashEach(withoutBillingLine(body.system) ?? [], (block) => hashOf(plainContent([block])));
+  const messages = hashEach(asArray(body.messages), (message) => {
     const { role, content } = asObject(message);
-    history.push(hashOf(history.at(-1), role, plainContent(content)));
-  }
-  return { head: hashOf(tools ?? [], plainContent(withoutBillingLine(system) ?? [])), history };
+    return hashOf(role, plainContent(content));
+  });
+  const history = [0];
+  for (const hash of messages) history.push(hashOf(history.at(-1), hash));
+  return { head: hashOf(tools, system), messages, history };
 }
 
 /** For each part, a hash that two prompts share if they are equal up to and including that part. */

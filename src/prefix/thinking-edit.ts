@@ -8,6 +8,7 @@ import { type Difference, describeDifference, differenceAt } from "./difference.
 import { toolNameOf } from "./normalize.js";
 import { systemPromptOf } from "./parts.js";
 import { previousRequest } from "./previous.js";
+import type { Level } from "./settings.js";
 
 /** A change to something that a thinking block is bound to. */
 interface BoundChange {
@@ -23,6 +24,7 @@ interface BoundChange {
 export interface PrefixEdit extends BoundChange {
   /** The first thinking block whose signature no longer matches. */
   firstStale: Block;
+  level: Level;
 }
 
 /** Fields that the API may or may not compare. */
@@ -56,8 +58,11 @@ export function findPrefixEdit(earlier: IndexedRequest, later: IndexedRequest): 
     newest?.message === earlier.messages.at(-1) &&
     replayed.some(({ value }) => signatureOf(value) === signatureOf(newest?.value ?? {}));
 
-  const atStart = systemChange(earlier, later) ?? toolChange(earlier, later);
-  const edit = atStart ? { ...atStart, firstStale: first } : historyEdit(earlier, later, known);
+  const inSystem = systemChange(earlier, later);
+  const atStart = inSystem ?? toolChange(earlier, later);
+  const edit: PrefixEdit | undefined = atStart
+    ? { ...atStart, firstStale: first, level: inSystem ? "system" : "tools" }
+    : historyEdit(earlier, later, known);
   return edit && { ...edit, certain: edit.certain && hasNewest };
 }
 
@@ -128,7 +133,7 @@ function historyEdit(
     if (lastIndex !== undefined && index !== lastIndex + 1) {
       change ??= { description: "the thinking block before it is missing", certain: true };
     }
-    if (change) return { ...change, firstStale: block };
+    if (change) return { ...change, firstStale: block, level: "messages" };
     lastIndex = index;
   }
   return undefined;

@@ -65,6 +65,7 @@ export const editedPrefix: Rule = {
       path: edit.firstStale.path,
       severity: enforced && edit.certain ? "error" : "warning",
       message: `This thinking block is bound to what came before it, and ${edit.description}.`,
+      data: { changed: edit.level },
       fix: (rejection ? safe : unsafe)("remove this thinking and all after it", removeBlocks(stale)),
     };
   },
