@@ -3,13 +3,14 @@ import { type Edit, set } from "../json/edit.js";
 import { asArray, asObject, isObject, isSet, type JsonObject, type Path } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { IndexedTool } from "../request/tools.js";
+import { Budget } from "../schema/budget.js";
 import { editsBetween } from "../schema/edits.js";
 import { flattenRoot } from "../schema/flatten-root.js";
 import { type Blocker, lower } from "../schema/lower.js";
 import { type Load, measure } from "../schema/measure.js";
 import type { Move } from "../schema/reword.js";
 import { type Survey, survey } from "../schema/survey.js";
-import { validateInput } from "../schema/validate.js";
+import { inputValidator } from "../schema/validate.js";
 import { COMBINATORS, nameOf, requiredOf } from "../schema/walk.js";
 
 /** A schema in a request: a tool's, or else the output format's. */
@@ -76,6 +77,14 @@ export class Allowance {
   }
 }
 
+/** The entries of a tool's `input_examples` that a schema rejects, or that the budget is too small to check. */
+export function examplesRejectedBy(schema: JsonObject, tool: IndexedTool | undefined, budget: Budget): unknown[] {
+  const examples = asArray(tool?.value.input_examples);
+  if (examples.length === 0) return [];
+  const validate = inputValidator(schema, { budget });
+  return examples.filter((example) => validate(example).length > 0);
+}
+
 export interface StrictPlan {
   tool: IndexedTool;
   /** Why it cannot be strict, as a clause. There is then no schema, and there are no edits. */
@@ -96,20 +105,27 @@ export const describeBlocker = ({ path, reason }: Blocker): string =>
  */
 export function planStrict(request: IndexedRequest, candidates: readonly IndexedTool[] = request.tools): StrictPlan[] {
   const allowance = new Allowance();
+  const budget = new Budget();
   for (const each of strictSchemas(request)) {
     if (each.path[0] !== "messages") allowance.add(measure(each.survey).most, each.tool);
   }
-  return toolSchemas(candidates.filter(({ value }) => !isSet(value.strict))).map((each) => planFor(each, allowance));
+  return toolSchemas(candidates.filter(({ value }) => !isSet(value.strict))).map((each) =>
+    planFor(each, allowance, budget),
+  );
 }
 
-function planFor({ schema: original, path, tool }: Required<OwnedSchema>, allowance: Allowance): StrictPlan {
+function planFor(
+  { schema: original, path, tool }: Required<OwnedSchema>,
+  allowance: Allowance,
+  budget: Budget,
+): StrictPlan {
   const blocked = (blocker: string): StrictPlan => ({ tool, blocker, moves: [], edits: [] });
   const beyond = (limit: Limit): StrictPlan =>
     blocked(`the request would pass the limit of ${STRICT_LIMITS[limit]} ${LIMITED[limit]}`);
   if (tool.callableFromCode) return blocked("code may call it");
 
   const isFlat = original.type === "object" && COMBINATORS.every((keyword) => original[keyword] === undefined);
-  const flat = isFlat ? original : flattenRoot(original);
+  const flat = isFlat ? original : flattenRoot(original, budget);
   if (!flat) return blocked("its schema is not that of an object");
   // Lowering is costly, and in a long list the top level alone shows that there is no room left.
   const required = new Set(requiredOf(flat));
@@ -117,9 +133,9 @@ function planFor({ schema: original, path, tool }: Required<OwnedSchema>, allowa
   const full = allowance.passedBy({ optional, unions: 0 }, tool);
   if (full && optional < TOO_COMPLEX_FROM) return beyond(full);
 
-  const { schema, moves, blockers } = lower(flat);
+  const { schema, moves, blockers } = lower(flat, budget);
   if (blockers[0]) return blocked(describeBlocker(blockers[0]));
-  if (asArray(tool.value.input_examples).some((example) => validateInput(schema, example).length > 0)) {
+  if (examplesRejectedBy(schema, tool, budget).length > 0) {
     return blocked("one of its input_examples would not fit the strict schema");
   }
 

@@ -1,5 +1,5 @@
 import { addToGroup, asArray, asObject, asString, childOf, isEqual, isObject, type JsonObject } from "../json/value.js";
-import { type Spend, withinBudget } from "./budget.js";
+import { Budget, type Spend } from "./budget.js";
 import { declaresMore } from "./declared-keys.js";
 import { allowsType, isConstraint, literalsOf } from "./keywords.js";
 import { anyOf, costOfCopying, distinct, merge, type Union } from "./merge.js";
@@ -13,9 +13,9 @@ const STEPS = 200_000;
  * One object schema in place of a root that has `$ref`, `allOf`, `anyOf` or `oneOf`. It declares the properties of
  * every branch, and its description says which go together. `undefined` where no object satisfies the root.
  */
-export function flattenRoot(schema: JsonObject): JsonObject | undefined {
+export function flattenRoot(schema: JsonObject, budget: Budget = new Budget()): JsonObject | undefined {
   const root = withRefsToDefinitions(schema);
-  return withinBudget(STEPS, (spend) => flatten(root, resolverFor(root), spend));
+  return budget.run(STEPS, () => flatten(root, resolverFor(root), budget.spend));
 }
 
 function flatten(schema: unknown, resolve: Resolve, spend: Spend): JsonObject | undefined {

@@ -1,5 +1,5 @@
 import { asArray, asObject, asText, childOf, isObject, type JsonObject, MAX_DEPTH, type Path } from "../json/value.js";
-import { type Spend, withinBudget } from "./budget.js";
+import { Budget, type Spend } from "./budget.js";
 import { close, isUntyped, withEvidentType } from "./close.js";
 import { withBranches } from "./declared-keys.js";
 import { draftFaults, upgraded } from "./draft.js";
@@ -38,7 +38,11 @@ const DEEPEST = MAX_DEPTH / 2;
  * Turns a schema into the subset that strict mode takes. Unless something blocks it, the result accepts every input
  * that the original accepts and that has no undeclared keys. What it cannot enforce, its descriptions say.
  */
-export function lower(original: JsonObject, doubts: Doubts = ALL_BUT_PLAIN_PATTERNS): Lowering {
+export function lower(
+  original: JsonObject,
+  budget: Budget = new Budget(),
+  doubts: Doubts = ALL_BUT_PLAIN_PATTERNS,
+): Lowering {
   const blocked = (path: Path, reason: string): Lowering => ({
     schema: original,
     moves: [],
@@ -56,7 +60,7 @@ export function lower(original: JsonObject, doubts: Doubts = ALL_BUT_PLAIN_PATTE
   if (root !== current) moves.push({ path: [], action: "point every $ref into $defs" });
   const lowering: Lowering = { schema: root, moves, blockers: [] };
   return (
-    withinBudget(STEPS, (spend) => lowerAll(lowering, doubts, spend)) ?? blocked([], "is too large to be rewritten")
+    budget.run(STEPS, () => lowerAll(lowering, doubts, budget.spend)) ?? blocked([], "is too large to be rewritten")
   );
 }
 

@@ -5,13 +5,15 @@ import { hasForeignSpelling, parseRegex } from "./regex.js";
 type Positions = ReadonlySet<number>;
 type Direction = 1 | -1;
 
+export type Matcher = (text: string) => boolean;
+
 /**
  * Tests texts against a pattern without backtracking: each part of the pattern takes all the positions that can be
  * reached to all those that can be reached after it. The built-in engine can take years over `(a+)+$`, and RE2 lacks
  * the lookaheads that zod emits. Gives `undefined` for a pattern that is invalid, is in another dialect, or has a
  * backreference or flags.
  */
-export function matcherFor(source: string, spend: Spend): ((text: string) => boolean) | undefined {
+export function matcherFor(source: string, spend: Spend): Matcher | undefined {
   const regex = parseRegex(source);
   if (!regex || !isRegular(regex.tree) || hasForeignSpelling(regex)) return undefined;
   const classes = new Map<AST.Node, RegExp>();

@@ -1,46 +1,58 @@
 import { isObject, isTooDeep } from "../json/value.js";
-import { withinBudget } from "./budget.js";
+import { Budget } from "./budget.js";
 import { invitesOtherKeys, keysDeclaredBy } from "./declared-keys.js";
 import { MAX_PROBLEMS, problemsOf } from "./diagnose-input.js";
 import { upgraded } from "./draft.js";
-import { Guard } from "./guard.js";
 import { type InputProblem, problem, unknownKey } from "./input-problem.js";
 import { walkInput } from "./input-walk.js";
+import { withRootRefs } from "./scoped-refs.js";
+import { Validator } from "./validator.js";
 
 export type { InputProblem };
 
-// The work that is allowed grows with the input, and no faster.
+// The work allowed for one input grows with its size, and no faster.
 const BASE_STEPS = 500_000;
-const STEPS_A_CHARACTER = 100;
+const STEPS_PER_CHARACTER = 100;
 
 export interface ValidateOptions {
-  /** Also reports a key that an object does not declare, where its schema lists properties and is silent on others. */
+  /** Also reports a key that an object does not declare, if its schema lists properties and says nothing of other keys. */
   closed?: boolean;
+  /** Limits the work for several inputs together. */
+  budget?: Budget;
 }
 
 /**
- * Judges a tool's input by a JSON Schema of draft 4 to 2020-12. It never throws, hangs, fetches or generates code.
- * `format`, a `$ref` that leads nowhere and a pattern with a backreference let every value pass.
+ * Validates a tool's input against a JSON Schema of draft 4 to 2020-12. It never throws, hangs, fetches or generates
+ * code. `format`, a `$ref` that leads nowhere and a pattern with a backreference accept every value.
  */
-export function validateInput(
-  schema: unknown,
-  value: unknown,
-  { closed = false }: ValidateOptions = {},
-): InputProblem[] {
-  const problems = isTooDeep(value) || isTooDeep(schema) ? undefined : judge(schema, value, closed);
-  if (!problems) return [problem([], "unchecked", "could not be checked: it or its schema is too complex.")];
-  return [...new Map(problems.map((each) => [each.message, each])).values()].slice(0, MAX_PROBLEMS);
+export function validateInput(schema: unknown, input: unknown, options?: ValidateOptions): InputProblem[] {
+  return inputValidator(schema, options)(input);
 }
 
-function judge(schema: unknown, given: unknown, closed: boolean): InputProblem[] | undefined {
-  const text = JSON.stringify(given) ?? "null";
-  // TypeBox would take an inherited key, such as `toString`, for one that was sent.
-  const value: unknown = JSON.parse(text, (_, each) => (isObject(each) ? Object.setPrototypeOf(each, null) : each));
-  return withinBudget(BASE_STEPS + STEPS_A_CHARACTER * text.length, (spend) => {
-    const root = isObject(schema) ? upgraded(schema) : schema;
-    const problems = problemsOf(new Guard(root, spend), root, value, []);
-    return closed ? [...problems, ...undeclaredKeys(root, value)] : problems;
-  });
+/** `validateInput` for many inputs. The schema is prepared once. */
+export function inputValidator(
+  schema: unknown,
+  { closed = false, budget = new Budget(Number.MAX_SAFE_INTEGER) }: ValidateOptions = {},
+): (input: unknown) => InputProblem[] {
+  const unchecked = (): InputProblem[] => [
+    problem([], "unchecked", "could not be checked: it or its schema is too complex."),
+  ];
+  if (isTooDeep(schema)) return unchecked;
+  const root = isObject(schema) ? withRootRefs(upgraded(schema)) : schema;
+  const validator = new Validator(root, budget.spend);
+
+  return (input) => {
+    if (isTooDeep(input)) return unchecked();
+    const text = JSON.stringify(input) ?? "null";
+    // Without this, TypeBox takes an inherited key, such as `toString`, for a key that was sent.
+    const value: unknown = JSON.parse(text, (_, each) => (isObject(each) ? Object.setPrototypeOf(each, null) : each));
+    const problems = budget.run(BASE_STEPS + STEPS_PER_CHARACTER * text.length, () => [
+      ...problemsOf(validator, root, value, []),
+      ...(closed ? undeclaredKeys(root, value) : []),
+    ]);
+    if (!problems) return unchecked();
+    return [...new Map(problems.map((each) => [each.message, each])).values()].slice(0, MAX_PROBLEMS);
+  };
 }
 
 function undeclaredKeys(schema: unknown, value: unknown): InputProblem[] {

@@ -1,7 +1,8 @@
 import { toolSchemas } from "../../fixes/strict.js";
 import { remove } from "../../json/edit.js";
 import { asArray, asText, isObject, valueAt } from "../../json/value.js";
-import { type InputProblem, validateInput } from "../../schema/validate.js";
+import { Budget } from "../../schema/budget.js";
+import { type InputProblem, inputValidator } from "../../schema/validate.js";
 import type { Rule } from "../rule.js";
 import { describeOwnerOf, object, withSchema } from "./parts.js";
 
@@ -22,11 +23,13 @@ export const invalidExample: Rule = {
     };
   },
   *check({ allTools }) {
+    const budget = new Budget();
     for (const owned of toolSchemas(allTools.filter(({ value }) => value.input_examples))) {
       const examples = asArray(owned.tool.value.input_examples);
       const list = [...owned.tool.path, "input_examples"];
+      const validate = inputValidator(owned.schema, { budget });
       const faults = examples.flatMap((example, index) => {
-        const [first] = isObject(example) ? validateInput(owned.schema, example) : [];
+        const [first] = isObject(example) ? validate(example) : [];
         return first && first.kind !== "unchecked"
           ? [{ path: [...list, index], index, reason: first.message, isSure: !dependsOnEngine(first, example) }]
           : [];

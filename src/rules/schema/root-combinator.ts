@@ -1,4 +1,5 @@
 import { toolSchemas } from "../../fixes/strict.js";
+import { Budget } from "../../schema/budget.js";
 import { upgraded } from "../../schema/draft.js";
 import { flattenRoot } from "../../schema/flatten-root.js";
 import { COMBINATORS } from "../../schema/walk.js";
@@ -45,11 +46,12 @@ export const rootCombinator: Rule = {
     };
   },
   *check({ allTools }) {
+    const budget = new Budget();
     for (const owned of toolSchemas(allTools)) {
       const { schema, path } = owned;
       const keyword = COMBINATORS.find((each) => schema[each] !== undefined);
       if (!keyword) continue;
-      const flat = flattenRoot(upgraded(schema));
+      const flat = flattenRoot(upgraded(schema), budget);
       yield {
         path: [...path, keyword],
         message: `${describeSchemaAt(owned, [])} has ${keyword} at its root.`,

@@ -1,6 +1,7 @@
 import { toolSchemas } from "../../fixes/strict.js";
 import { copyOf, set } from "../../json/edit.js";
 import { asObject, isObject, isSet, type JsonObject, type Path } from "../../json/value.js";
+import { Budget } from "../../schema/budget.js";
 import { isUntyped } from "../../schema/close.js";
 import { typeNamed, upgraded } from "../../schema/draft.js";
 import { editsBetween } from "../../schema/edits.js";
@@ -57,6 +58,7 @@ export const rootType: Rule = {
     };
   },
   *check({ allTools }) {
+    const budget = new Budget();
     for (const owned of toolSchemas(allTools.filter(({ value }) => asObject(value.input_schema).type !== "object"))) {
       const { schema, path } = owned;
       const found = isSet(schema.type) ? `the type ${quote(schema.type)}` : "no type";
@@ -67,7 +69,7 @@ export const rootType: Rule = {
       };
       if (isLibraryObject(schema))
         yield { ...problem, hint: "This is a validation library's own object. Convert it to JSON Schema." };
-      else yield { ...problem, fix: fixFor(schema, path) };
+      else yield { ...problem, fix: fixFor(schema, path, budget) };
     }
   },
 };
@@ -75,7 +77,7 @@ export const rootType: Rule = {
 const isLibraryObject = (schema: JsonObject): boolean =>
   Object.keys(schema).some((key) => key === "_def" || key === "~standard");
 
-function fixFor(schema: JsonObject, path: Path): Fix | undefined {
+function fixFor(schema: JsonObject, path: Path, budget: Budget): Fix | undefined {
   const keys = Object.keys(without(schema, "$schema"));
   const wrapper = WRAPPERS.find((key) => asObject(schema[key]).type === "object");
   if (wrapper && keys.length === 1) return safe(`unwrap ${wrapper}`, set(path, copyOf([...path, wrapper])));
@@ -90,7 +92,7 @@ function fixFor(schema: JsonObject, path: Path): Fix | undefined {
   if (mayBeObject && isUntyped(without(schema, "type")) && (schema.properties || !schema.items)) {
     return safe('set it to "object"', editsBetween(schema, typed, path));
   }
-  const flat = mayBeObject && !schema.items && !schema.enum ? flattenRoot(upgraded(typed)) : undefined;
+  const flat = mayBeObject && !schema.items && !schema.enum ? flattenRoot(upgraded(typed), budget) : undefined;
   return flat
     ? flatteningFix("make the root one object", schema, flat, path)
     : unsafe('make it the property "value" of an object', set(path, asProperty(schema)));

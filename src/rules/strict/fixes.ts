@@ -1,15 +1,22 @@
 import { textBlock } from "../../api/blocks.js";
 import type { Rejection } from "../../api/rejection.js";
-import { describeBlocker, type OwnedSchema, type StrictSchema, strictSchemas } from "../../fixes/strict.js";
+import {
+  describeBlocker,
+  examplesRejectedBy,
+  type OwnedSchema,
+  type StrictSchema,
+  strictSchemas,
+} from "../../fixes/strict.js";
 import { copyOf, insert, jsonStringOf, remove, set } from "../../json/edit.js";
-import { asArray, asObject, groupBy, type Path } from "../../json/value.js";
+import { asObject, groupBy, type JsonObject, type Path } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
+import { Budget } from "../../schema/budget.js";
 import { editsBetween } from "../../schema/edits.js";
 import { lower } from "../../schema/lower.js";
 import type { Certainty } from "../../schema/pattern-faults.js";
 import type { Move } from "../../schema/reword.js";
 import { placesIn } from "../../schema/survey.js";
-import { validateInput } from "../../schema/validate.js";
+import { inputValidator } from "../../schema/validate.js";
 import { nameOf, type SchemaNode } from "../../schema/walk.js";
 import { type Fix, type Problem, type Severity, unsafe } from "../rule.js";
 import { describeSchemaAt } from "../schema/parts.js";
@@ -35,6 +42,7 @@ export function* strictProblems(
   rejection: Rejection | undefined,
   judge: (place: SchemaNode, owned: StrictSchema) => Iterable<Fault>,
 ): Generator<Problem> {
+  const budget = new Budget();
   for (const owned of strictSchemas(request)) {
     const found = [owned.survey.units, owned.survey.unused].flatMap((units) =>
       placesIn(units).flatMap((place) =>
@@ -48,7 +56,7 @@ export function* strictProblems(
     );
     // A doubtful keyword stays until its own finding is mended.
     for (const group of groupBy(found, ({ severity, blamed }) => (severity === "error" ? "sure" : blamed)).values()) {
-      const fixes = fixesFor(request, owned, group);
+      const fixes = fixesFor(request, owned, group, budget);
       for (const [index, { at, keywords, predicate, certainty: _, ...problem }] of group.entries()) {
         const path = [...owned.path, ...at, ...keywords.slice(0, 1)];
         yield { ...problem, path, message: `${describeSchemaAt(owned, at)} ${predicate}.`, fix: fixes[index] };
@@ -65,11 +73,12 @@ function fixesFor(
   request: IndexedRequest,
   owned: OwnedSchema,
   faults: readonly (Fault & { at: Path })[],
+  budget: Budget,
 ): (Fix | undefined)[] {
   const doubts = new Set(
     faults.flatMap(({ keywords, certainty }) => keywords.map((keyword) => `${certainty} ${keyword}`)),
   );
-  const { schema, moves, blockers } = lower(owned.schema, (keyword, certainty) =>
+  const { schema, moves, blockers } = lower(owned.schema, budget, (keyword, certainty) =>
     doubts.has(`${certainty} ${keyword}`),
   );
   const blocker = blockers.find(({ narrows }) => !narrows);
@@ -83,15 +92,20 @@ function fixesFor(
   // Each move is reported once: with the finding at its place, or else with the first.
   const positions = new Map(faults.map(({ at }, index) => [at.join("\0"), index]));
   const told = groupBy(moves, ({ path }) => positions.get(path.join("\0")) ?? 0);
-  const noLongerFits = (example: unknown): boolean =>
-    validateInput(schema, example).length > 0 && validateInput(owned.schema, example).length === 0;
-  const safety =
-    blockers.length > 0 || asArray(owned.tool?.value.input_examples).some(noLongerFits) ? "unsafe" : "safe";
+  const safety = blockers.length > 0 || breaksExample(schema, owned, budget) ? "unsafe" : "safe";
   return faults.map(({ at }, index) => ({
     safety,
     title: describeMoves(told.get(index) ?? [], at) || "lower the schema",
     edits,
   }));
+}
+
+/** Whether the new schema may reject an example that the original schema accepted. */
+function breaksExample(schema: JsonObject, original: OwnedSchema, budget: Budget): boolean {
+  const rejected = examplesRejectedBy(schema, original.tool, budget);
+  if (rejected.length === 0) return false;
+  const validate = inputValidator(original.schema, { budget });
+  return rejected.some((example) => validate(example).every(({ kind }) => kind === "unchecked"));
 }
 
 /** The moves as one imperative, each with its place unless that is `here`. */
