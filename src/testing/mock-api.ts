@@ -1,9 +1,11 @@
 import { validateOptions } from "../engine/options.js";
 import type { Address, Listening } from "../http/listen.js";
 import { serve } from "../http/serve.js";
+import type { MockOptions } from "./options.js";
 import type { ScriptedPart } from "./script/script.js";
-import { type MockOptions, TestServer } from "./server.js";
+import { serveApi } from "./server.js";
 import type { ReceivedRequest } from "./state/request-log.js";
+import { ServerState } from "./state/state.js";
 
 export type { MockOptions };
 
@@ -29,11 +31,11 @@ export interface MockApi {
 /** An offline Messages API that refuses what the real one refuses. */
 export function mockApi(options: MockOptions = {}): MockApi {
   validateOptions(options);
-  let session = new TestServer(options);
+  let state = new ServerState(options);
   const fetch: Fetch = async (input, init) => {
     const request = input instanceof Request && !init ? input : new Request(input, init);
     // A request's own signal stops following the caller's once the request has been collected.
-    return session.handle(request, init?.signal ?? request.signal);
+    return serveApi(state, request, init?.signal ?? request.signal);
   };
 
   const server: MockApi = {
@@ -41,18 +43,18 @@ export function mockApi(options: MockOptions = {}): MockApi {
     // A client that loses the `fetch` must not reach the real API.
     clientOptions: { baseURL: "http://127.0.0.1:9", apiKey: "mock-key", fetch },
     get requests() {
-      return session.log.values();
+      return state.requests.values();
     },
     reply(...parts) {
-      session.script.add(parts);
+      state.script.add(parts);
       return server;
     },
     always(...parts) {
-      session.script.setStanding(parts);
+      state.script.setStanding(parts);
       return server;
     },
     reset() {
-      session = new TestServer(options);
+      state = new ServerState(options);
     },
     listen: (address) => serve(fetch, address),
   };

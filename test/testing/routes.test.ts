@@ -1,4 +1,4 @@
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { base, question, setUp } from "./support.js";
@@ -52,16 +52,23 @@ test.each(["", "{", "null", "[]", `{"messages":${"[".repeat(5000)}${"]".repeat(5
   },
 );
 
-test("a body may be compressed", async () => {
+test.each([
+  ["gzip", gzipSync],
+  ["deflate", deflateSync],
+  ["br", brotliCompressSync],
+])("a body may be compressed with %s", async (encoding, compress) => {
   const { server, post } = setUp();
-  const headers = { "anthropic-version": "2023-06-01", "content-encoding": "gzip" };
-  expect((await post({}, { headers, body: gzipSync(JSON.stringify(base)) })).status).toBe(200);
+  const headers = { "anthropic-version": "2023-06-01", "content-encoding": encoding };
+  expect((await post({}, { headers, body: compress(JSON.stringify(base)) })).status).toBe(200);
   expect(server.requests[0].body).toEqual(base);
   expect((await post({}, { headers })).status).toBe(400);
 });
 
-test.each(["/messages", "/v1/complete"])("%s is not found", async (path) => {
-  expect((await setUp().post({}, { path })).status).toBe(404);
+test.each([
+  ["/messages", 200],
+  ["/v1/complete", 404],
+])("%s gets a %d", async (path, status) => {
+  expect((await setUp().post({}, { path })).status).toBe(status);
 });
 
 test.each([

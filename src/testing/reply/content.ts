@@ -14,7 +14,6 @@ const isCall = ({ type }: JsonObject): boolean => type === "tool_use";
 
 /** The blocks of a reply as the model named could have written them. Thinking is not yet signed. */
 export function replyContent(request: IndexedRequest, reply: ScriptedReply, ids: Ids): JsonObject[] {
-  if (request.body.max_tokens === 0) return [];
   const wanted = reply.content ?? defaultContent(request, reply.faults);
   const obeys = !reply.faults.ignoreToolChoice;
   const allowed = obeys ? withinToolChoice(wanted, request, reply) : wanted;

@@ -1,36 +1,36 @@
 import { canonicalModelId, findModel, type ModelOverrides } from "../../api/find-model.js";
 import { EFFORTS, MODELS, THINKING_MODES } from "../../api/models.js";
 import type { JsonObject } from "../../json/value.js";
-import { RequestError } from "../request-error.js";
+import { checkModelExists } from "../checks/check-request.js";
+import type { ServerState } from "../state/state.js";
+import type { Incoming } from "./read-request.js";
+import { jsonResponse } from "./write-response.js";
 
-/** The answer of the Models API, from the model table. `undefined` for a path that is not one of its own. */
-export function modelsResponse({ pathname }: URL, overrides: ModelOverrides = {}): JsonObject | undefined {
-  const [isMatch, id] = /\/v1\/models(?:\/([^/]+))?$/.exec(pathname) ?? [];
-  if (!isMatch) return undefined;
+/** The Models API, answered from the model table. */
+export function modelsRoute({ options }: ServerState, { http, received }: Incoming): Response | undefined {
+  const [isMatch, id] = /\/models(?:\/([^/]+))?$/.exec(new URL(http.url).pathname) ?? [];
+  if (!isMatch || http.method !== "GET") return undefined;
+  const overrides = options.models ?? {};
   if (id !== undefined) {
-    requireKnownModel(id, overrides);
-    return describeModel(id, overrides);
+    checkModelExists(id, overrides);
+    return jsonResponse(received, describeModel(id, overrides));
   }
   const ids = Object.keys({ ...MODELS, ...overrides });
   const data = ids.map((each) => describeModel(each, overrides));
-  return { data, has_more: false, first_id: ids[0], last_id: ids.at(-1) };
-}
-
-export function requireKnownModel(id: string, overrides: ModelOverrides = {}): void {
-  const isKnown = Object.hasOwn(overrides, id) || Object.keys(findModel(id, overrides)).length > 0;
-  if (!isKnown) throw new RequestError(404, `model: ${id}`);
+  return jsonResponse(received, { data, has_more: false, first_id: ids[0], last_id: ids.at(-1) });
 }
 
 function describeModel(id: string, overrides: ModelOverrides): JsonObject {
   const { thinking = [], efforts = EFFORTS, ...model } = findModel(id, overrides);
-  const supportOf = (all: readonly string[], taken: readonly string[]): JsonObject =>
-    Object.fromEntries(all.map((name) => [name, { supported: taken.includes(name) }]));
+  const supportOf = (all: readonly string[], supported: readonly string[]): JsonObject =>
+    Object.fromEntries(all.map((name) => [name, { supported: supported.includes(name) }]));
   return {
     type: "model",
     id,
     display_name: displayName(canonicalModelId(id)),
-    // The API's own value for a release date that is not known.
+    // The API uses this date when it does not know the release date.
     created_at: new Date(0).toISOString(),
+    max_input_tokens: model.contextWindow ?? null,
     max_tokens: model.maxOutputTokens ?? null,
     capabilities: {
       async_tools: { supported: model.asyncTools ?? false },

@@ -1,33 +1,61 @@
-import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
 import type { Context } from "../../api/context.js";
 import { VERSION_2023, VERSION_2026 } from "../../api/limits.js";
 import { readRoute } from "../../api/route.js";
+import { loadNodeModule } from "../../http/node-module.js";
+import { asObject } from "../../json/value.js";
 import { httpError, RequestError } from "../request-error.js";
+import type { ReceivedRequest, RequestBody } from "../state/request-log.js";
+
+export interface Incoming {
+  http: Request;
+  /** The request's entry in the log. The route fills in `body` and `response`. */
+  received: ReceivedRequest;
+  signal: AbortSignal;
+}
 
 const MAX_BODY_BYTES = 128 * 2 ** 20;
-/** Not a path that lacks /v1, which only gateways take, nor Bedrock's binary stream. */
-const SERVED_PATHS = /\/v1\/messages(\/count_tokens)?$|[rR]awPredict$|\/invoke$/;
+const MAX_BATCH_BYTES = 256 * 2 ** 20;
 const VERSIONS: readonly unknown[] = [VERSION_2023, VERSION_2026];
-const DECODERS = new Map([
-  ["gzip", gunzipSync],
-  ["deflate", inflateSync],
-  ["br", brotliDecompressSync],
-]);
 
 export async function readBodyText(request: Request): Promise<string> {
-  const bytes = new Uint8Array(await request.arrayBuffer());
-  if (bytes.length > MAX_BODY_BYTES) throw httpError({ status: 413 });
-  const decode = DECODERS.get(request.headers.get("content-encoding") ?? "");
+  const limit = new URL(request.url).pathname.endsWith("/batches") ? MAX_BATCH_BYTES : MAX_BODY_BYTES;
+  const bytes = await request.arrayBuffer();
+  if (bytes.byteLength > limit) throw httpError({ status: 413 });
   try {
-    return new TextDecoder().decode(decode?.(bytes, { maxOutputLength: MAX_BODY_BYTES }) ?? bytes);
+    return new TextDecoder().decode(await decompress(bytes, request.headers.get("content-encoding"), limit));
   } catch (error) {
     throw error instanceof RangeError ? httpError({ status: 413 }) : notJson(error);
   }
 }
 
-export function parseBody(text: string): unknown {
+/** Throws a `RangeError` once the output passes `limit` bytes. */
+async function decompress(
+  bytes: ArrayBuffer,
+  encoding: string | null,
+  limit: number,
+): Promise<ArrayBuffer | Uint8Array> {
+  // `DecompressionStream` has no Brotli in Node 20.
+  if (encoding === "br")
+    return (await loadNodeModule("node:zlib")).brotliDecompressSync(bytes, { maxOutputLength: limit });
+  if (encoding !== "gzip" && encoding !== "deflate") return bytes;
+  let size = 0;
+  const limited = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      size += chunk.length;
+      if (size > limit) throw new RangeError("The body is too large.");
+      output.enqueue(chunk);
+    },
+  });
+  const output = new Blob([bytes]).stream().pipeThrough(new DecompressionStream(encoding)).pipeThrough(limited);
+  return new Response(output).arrayBuffer();
+}
+
+/** Parses the body, and also puts it in the log. */
+export function parseBody(received: ReceivedRequest): unknown {
   try {
-    return JSON.parse(text);
+    const body: unknown = JSON.parse(received.text);
+    received.body = asObject(body) as RequestBody;
+    return body;
   } catch (error) {
     throw notJson(error);
   }
@@ -36,13 +64,13 @@ export function parseBody(text: string): unknown {
 const notJson = (error: unknown): RequestError =>
   new RequestError(400, `The request body is not valid JSON: ${(error as Error).message}`);
 
-/** What the URL and the headers say of a request that carries a conversation. `undefined` for any other. */
-export function requestContext({ method, url, headers }: Request): Context | undefined {
-  const context = method === "POST" ? readRoute(url, headers) : undefined;
-  if (!context || !SERVED_PATHS.test(new URL(url).pathname)) return undefined;
+/** What the URL and the headers say about a request to the Messages API. `undefined` for any other URL. */
+export function requestContext(url: string, headers: Headers): Context | undefined {
+  const context = readRoute(url, headers);
+  if (!context) return undefined;
   const { platform, version } = context;
   // The cloud platforms take the version in the body.
   if (platform === "bedrock" || platform === "vertex" || VERSIONS.includes(version)) return context;
-  const complaint = version === undefined ? "header is required" : `${JSON.stringify(version)} is not a valid version`;
-  throw new RequestError(400, `anthropic-version: ${complaint}`);
+  const problem = version === undefined ? "header is required" : `${JSON.stringify(version)} is not a valid version`;
+  throw new RequestError(400, `anthropic-version: ${problem}`);
 }

@@ -1,13 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { errorBody } from "../../api/errors.js";
 import { type ApiMessage, eventsOf } from "../../api/stream-events.js";
 import { encodeEvent, PING, SSE_HEADERS } from "../../api/stream-sse.js";
 import type { JsonObject } from "../../json/value.js";
 import { cutCallOf, withoutCutInput } from "../reply/stop-reason.js";
 import type { Faults } from "../script/parts.js";
+import type { ReceivedRequest } from "../state/request-log.js";
 
-/** Short enough that a client which mishandles pieces is found out. */
+/** Deltas are short, so that a test catches a client that joins them wrongly. */
 const PIECE_LENGTH = 16;
+
+/** Also puts the response in the log. */
+export function jsonResponse(received: ReceivedRequest, body: JsonObject): Response {
+  received.response = body;
+  return Response.json(body);
+}
 
 export function plainResponse(message: ApiMessage, faults: Faults, signal: AbortSignal): Response {
   const json = writeJson(withoutCutInput(message), faults);
@@ -24,7 +30,7 @@ export function streamedResponse(message: ApiMessage, faults: Faults, signal: Ab
   const all = eventsOf(message, { inputJson, pieceLength: PIECE_LENGTH }).toSpliced(2, 0, PING);
   const { cutAfterEvents, errorAfterEvents } = faults;
   const failsAfter = errorAfterEvents ?? cutAfterEvents;
-  // However late a fault is set, it comes before the end.
+  // The failure always comes before `message_stop`, even if the count is too high.
   const events = failsAfter === undefined ? all : all.slice(0, Math.min(failsAfter, all.length - 1));
   if (errorAfterEvents !== undefined) events.push(errorBody(529, "Overloaded"));
   return new Response(
@@ -47,10 +53,10 @@ function writeJson(value: unknown, { escapeJson }: Faults): string {
 
 const firstHalf = (text: string): string => text.slice(0, text.length / 2).toWellFormed();
 
-/** Fails as the body of a real `fetch` does: with the signal's reason, or with a `TypeError` where it is cut. */
+/** Fails like the body of a real `fetch`: with the signal's reason, or with a `TypeError` if the connection drops. */
 function bodyOf(chunks: readonly string[], faults: Faults, signal: AbortSignal): ReadableStream<Uint8Array> {
-  const cancelled = new AbortController();
-  const stopped = AbortSignal.any([signal, cancelled.signal]);
+  const canceled = new AbortController();
+  const stopped = AbortSignal.any([signal, canceled.signal]);
   const encoder = new TextEncoder();
   let sent = 0;
   return new ReadableStream(
@@ -62,14 +68,25 @@ function bodyOf(chunks: readonly string[], faults: Faults, signal: AbortSignal):
         else if (faults.cutAfterEvents === undefined) controller.close();
         else throw new TypeError("terminated");
       },
-      cancel: () => cancelled.abort(),
+      cancel: () => canceled.abort(),
     },
-    // Nothing is read ahead, since a failure would discard it.
+    // Chunks are not queued, because a failure would discard the queue.
     { highWaterMark: 0 },
   );
 }
 
+/** Rejects with the signal's reason as soon as the signal aborts. */
 export async function wait(milliseconds: number | undefined, signal: AbortSignal): Promise<void> {
-  if (milliseconds) await sleep(milliseconds, undefined, { signal }).catch(() => {});
+  if (milliseconds && !signal.aborted) {
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(finish, milliseconds);
+      signal.addEventListener("abort", finish);
+      function finish(): void {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", finish);
+        resolve();
+      }
+    });
+  }
   signal.throwIfAborted();
 }

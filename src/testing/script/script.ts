@@ -1,4 +1,4 @@
-import { RequestError } from "../request-error.js";
+import { noReplyError } from "../request-error.js";
 import type { ReceivedRequest } from "../state/request-log.js";
 import { parseReply, type ScriptedReply } from "./parse-reply.js";
 import type { ReplyPart } from "./parts.js";
@@ -23,11 +23,14 @@ export class Script {
     this.#standing = stepOf(parts);
   }
 
-  async next(request: ReceivedRequest): Promise<ScriptedReply> {
-    const step = this.#queue.shift() ?? this.#standing;
-    if (step) return step(request);
-    if (this.#length === 0) return parseReply([]);
-    throw scriptFailure(
+  /** With `accepts`, the request does not need a scripted reply, and leaves in the script one that does not suit it. */
+  async next(request: ReceivedRequest, accepts?: (reply: ScriptedReply) => boolean): Promise<ScriptedReply> {
+    const queued = this.#queue.shift();
+    const reply = await (queued ?? this.#standing)?.(request);
+    if (reply && (accepts?.(reply) ?? true)) return reply;
+    if (queued) this.#queue.unshift(queued);
+    if (accepts || this.#length === 0) return parseReply([]);
+    throw noReplyError(
       `The script has run out after ${this.#length} ${this.#length === 1 ? "reply" : "replies"}. ` +
         'Add one with server.reply("…"), or answer all further requests with server.always("…"). ' +
         'In a script file, add to "replies" or set "always".',
@@ -42,11 +45,7 @@ function stepOf(parts: readonly ScriptedPart[]): Step {
     try {
       return parseReply(await Promise.all(parts.map((part) => (typeof part === "function" ? part(request) : part))));
     } catch (error) {
-      throw scriptFailure(`The script's reply function failed: ${error}`);
+      throw noReplyError(`The script's reply function failed: ${error}`);
     }
   };
 }
-
-/** A 400, because no client retries one. */
-const scriptFailure = (message: string): RequestError =>
-  new RequestError(400, `toolmend mock: ${message}`, { errorCode: "mock_script_failed" });

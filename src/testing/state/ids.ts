@@ -4,7 +4,7 @@ const MARK = "01Mock";
 export class Ids {
   readonly #counts = new Map<string, number>();
 
-  next(prefix: "msg" | "req" | "toolu" | "srvtoolu" | "mcptoolu"): string {
+  next(prefix: "msg" | "msgbatch" | "req" | "toolu" | "srvtoolu" | "mcptoolu"): string {
     const count = (this.#counts.get(prefix) ?? 0) + 1;
     this.#counts.set(prefix, count);
     return `${prefix}_${MARK}${String(count).padStart(18, "0")}`;

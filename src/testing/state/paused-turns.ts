@@ -2,22 +2,22 @@ import type { Context } from "../../api/context.js";
 import { stopKindOf } from "../../api/stop-reasons.js";
 import type { ApiMessage } from "../../api/stream-events.js";
 import { asArray, asObject, asString } from "../../json/value.js";
-import { digest } from "../checks/signature.js";
+import { hashOf } from "../../prefix/hash.js";
 import { BoundedMap } from "./bounded-map.js";
 
-/** The replies that paused on text. Sent back as the last message, such a reply would otherwise look like a prefill. */
+/** Remembers replies that paused after text. Sent back as the last message, such a reply would look like a prefill. */
 export class PausedTurns {
-  readonly #lastTexts = new BoundedMap<string, true>({ entries: 1000 });
+  readonly #lastTexts = new BoundedMap<number, true>();
 
-  note({ content, stop_reason }: ApiMessage): void {
+  store({ content, stop_reason }: ApiMessage): void {
     const text = lastTextOf(content);
-    if (text && stopKindOf(stop_reason) === "continue") this.#lastTexts.set(digest(text), true);
+    if (text && stopKindOf(stop_reason) === "continue") this.#lastTexts.set(hashOf(text), true);
   }
 
-  /** What the rules need to know of the exchange before this request, if that was a pause. */
-  before(body: unknown): Context["previous"] {
+  /** The `previous` context for the rules, if the request continues a paused turn. */
+  previousOf(body: unknown): Context["previous"] {
     const text = lastTextOf(asObject(asArray(asObject(body).messages).at(-1)).content);
-    return text && this.#lastTexts.get(digest(text))
+    return text && this.#lastTexts.get(hashOf(text))
       ? { request: null, response: { stop_reason: "pause_turn" } }
       : undefined;
   }

@@ -1,4 +1,4 @@
-/** The members of a body that tests read most. A refused request may lack any of them. */
+/** The fields of a body that tests read most. A rejected request may lack any of them. */
 export interface RequestBody {
   model: string;
   messages: { role: string; content: string | { type: string; [field: string]: unknown }[] }[];
@@ -9,19 +9,16 @@ export interface RequestBody {
 export interface ReceivedRequest {
   method: string;
   url: string;
-  /** By lower-case name. */
+  /** The names are in lower case. */
   headers: Record<string, string>;
-  /** The body as it was sent, once decompressed. */
+  /** The body as it was sent, after decompression. */
   text: string;
-  /** The body, parsed. It is empty where that failed. */
+  /** The parsed body. It is `{}` if the body is not a JSON object. */
   body: RequestBody;
   /** Set once the request is answered. */
   status?: number;
   /** The message, whether or not it was streamed, or the error body. */
   response?: Record<string, unknown>;
-  /** The id of the rule that refused it. */
+  /** The id of the rule that rejected the request. */
   rule?: string;
 }
-
-/** How many requests are kept, and how many characters of their bodies. */
-export const LOG_LIMITS = { entries: 1000, size: 32 * 2 ** 20 };

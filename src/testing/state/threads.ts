@@ -1,16 +1,12 @@
-import { hasBeta } from "../../api/context.js";
-import { MAX_BREAKPOINTS } from "../../api/limits.js";
+import { isBillingLine } from "../../api/billing-line.js";
 import type { ApiMessage } from "../../api/stream-events.js";
-import { remove } from "../../json/edit.js";
-import { edited } from "../../json/patch-value.js";
-import { asArray, asObject, asString, isEqual, isSet, type JsonObject } from "../../json/value.js";
+import { asArray, asObject, isEqual, isSet, type JsonObject } from "../../json/value.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import { cutCallOf } from "../reply/stop-reason.js";
 import { RequestError } from "../request-error.js";
 import { BoundedMap } from "./bounded-map.js";
 
 const IDLE_MS = 5 * 60_000;
-const LIMITS = { entries: 1000, size: 32 * 2 ** 20 };
 
 interface Thread {
   storedAt: number;
@@ -20,7 +16,7 @@ interface Thread {
 
 /** The conversations that the server stores, by the id of their last response. */
 export class Threads {
-  readonly #threads = new BoundedMap<unknown, Thread>(LIMITS);
+  readonly #threads = new BoundedMap<unknown, Thread>();
 
   constructor(readonly now: () => number) {}
 
@@ -58,7 +54,8 @@ export class Threads {
     const storedAt = this.now();
     const previous = continuedId(sent.body);
     // Another request may have continued the thread while this one waited for its reply.
-    if (previous !== undefined && !this.#threads.get(previous)?.conversation) throw alreadyContinued(previous);
+    const thread = this.#threads.get(previous);
+    if (previous !== undefined && thread && !thread.conversation) throw alreadyContinued(previous);
     // The API does not store a response that ends in the middle of a tool call.
     if (cutCallOf(response)) return;
     if (previous !== undefined) this.#threads.set(previous, { storedAt });
@@ -67,40 +64,6 @@ export class Threads {
     this.#threads.set(response.id, { storedAt, conversation }, JSON.stringify(conversation).length);
   }
 }
-
-/** Cache breakpoints on a thread's stored messages still read the cache, but the API does not count or check them. */
-export function withoutStoredBreakpoints(whole: IndexedRequest, sent: IndexedRequest): JsonObject {
-  const storedCount = asArray(whole.body.messages).length - asArray(sent.body.messages).length;
-  const stored = whole.breakpoints.filter(({ path }) => path[0] === "messages" && Number(path[1]) < storedCount);
-  return edited(
-    whole.body,
-    stored.map(({ path }) => remove(path)),
-  );
-}
-
-/** Throws if a request combines `thread` with a feature that threads do not support. */
-export function checkThreadFeatures(request: IndexedRequest): void {
-  const { body, context, breakpoints, automaticBreakpoint } = request;
-  if (!isSet(body.thread)) return;
-  const count = breakpoints.length + (automaticBreakpoint ? 1 : 0);
-  if (count > MAX_BREAKPOINTS) {
-    const limit = `a maximum of ${MAX_BREAKPOINTS} blocks with cache_control may be provided when \`thread\` is set.`;
-    throw unsupported("cache_control", `${limit} Found ${count}.`);
-  }
-  const editsContext = asArray(asObject(body.context_management).edits)
-    .map(asObject)
-    .some(({ type, keep }) => type !== "clear_thinking_20251015" || (asObject(keep).type ?? keep) !== "all");
-  const hasSummary = request.blocks("compaction").some(({ value }) => isSet(value.signature));
-  if (editsContext || isSet(body.compaction) || (hasSummary && hasBeta(context, "compact-2026-09-04"))) {
-    throw unsupported("context_management", "context editing and compaction are not supported when `thread` is set.");
-  }
-}
-
-const unsupported = (feature: string, reason: string): RequestError =>
-  new RequestError(400, `thread: ${reason}`, {
-    errorCode: "thread_unsupported_request",
-    details: { unsupported: [feature] },
-  });
 
 /** What every request of a thread must repeat unchanged. */
 function fixedFieldsOf({ body, context }: IndexedRequest): JsonObject {
@@ -117,14 +80,13 @@ function fixedFieldsOf({ body, context }: IndexedRequest): JsonObject {
 
 /** Claude Code sends its billing line as the `system` of a `continue` request, and the API accepts that. */
 const isBillingLineOnly = (system: unknown): boolean =>
-  Array.isArray(system) &&
-  system.length === 1 &&
-  /^x-anthropic-billing-header:.*$/.test(asString(asObject(system[0]).text) ?? "");
+  isBillingLine(Array.isArray(system) && system.length === 1 ? system[0] : system);
 
 const alreadyContinued = (id: string): RequestError =>
   new RequestError(400, `Message ${id} has already been continued.`, { errorCode: "thread_already_continued" });
 
-function continuedId({ thread }: JsonObject): string | undefined {
+/** The id of the response that a request continues, if it continues a thread. */
+export function continuedId({ thread }: JsonObject): string | undefined {
   const { type, previous_message_id: id } = asObject(thread);
   return type === "continue" && typeof id === "string" ? id : undefined;
 }

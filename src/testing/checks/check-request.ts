@@ -1,0 +1,68 @@
+import { type Context, contextWindowOf } from "../../api/context.js";
+import { findModel, type ModelOverrides } from "../../api/find-model.js";
+import { runningTokens } from "../../cache/tokens.js";
+import { toApiError } from "../../engine/api-error.js";
+import { runRules } from "../../engine/run-rules.js";
+import { asArray, asObject, asString } from "../../json/value.js";
+import { prefixPartsOf } from "../../prefix/parts.js";
+import { IndexedRequest } from "../../request/indexed-request.js";
+import { RequestError } from "../request-error.js";
+import type { ServerState } from "../state/state.js";
+import { Signatures } from "./signatures.js";
+import { checkThreadFeatures, withoutStoredBreakpoints } from "./thread-features.js";
+
+/** A request that the API would accept. */
+export interface CheckedRequest {
+  /** As the client sent it. */
+  sent: IndexedRequest;
+  /** With the stored conversation added, if it continues a thread. */
+  request: IndexedRequest;
+  signatures: Signatures;
+  /** The estimated length of the prompt. */
+  tokens: number;
+}
+
+/** Runs every check in the API's order, and throws a `RequestError` for the first one that fails. */
+export function checkRequest(state: ServerState, body: unknown, context: Context): CheckedRequest {
+  const { models, refuseDoubtful = false } = state.options;
+  const sent = new IndexedRequest(body, { ...context, models });
+  const request = sent.scan.tooDeep ? sent : state.threads.expand(sent);
+  const checkedPart = withoutStoredBreakpoints(request, sent);
+  checkThreadFeatures(checkedPart);
+  checkRules(state, request === sent ? body : checkedPart.body, checkedPart);
+  if (request.scan.tooDeep) throw new RequestError(400, "toolmend mock: The request is nested too deeply to be read.");
+  if (refuseDoubtful) checkModelExists(request.modelName, models);
+
+  const signatures = new Signatures(request, () => !refuseDoubtful);
+  const tokens = runningTokens(prefixPartsOf(signatures.prompt)).at(-1) ?? 0;
+  checkContextWindow(request, tokens);
+  return { sent, request, signatures, tokens };
+}
+
+function checkRules({ options, pausedTurns }: ServerState, body: unknown, request: IndexedRequest): void {
+  const previous = pausedTurns.previousOf(body);
+  const findings = [...runRules(body, { ...request.options, rules: options.rules, previous, skipAdvice: true })].flat();
+  const finding =
+    findings.find(({ severity }) => severity === "error") ??
+    // A cache miss costs money, but the API never rejects a request for it.
+    findings.find(
+      ({ severity, rule }) => options.refuseDoubtful && severity === "warning" && !rule.id.startsWith("cache/"),
+    );
+  if (!finding) return;
+  const { message, errorCode } = toApiError(request, finding);
+  throw new RequestError(400, message, { errorCode, rule: finding.rule.id });
+}
+
+export function checkModelExists(id: string, overrides: ModelOverrides = {}): void {
+  const exists = Object.hasOwn(overrides, id) || Object.keys(findModel(id, overrides)).length > 0;
+  if (!exists) throw new RequestError(404, `model: ${id}`);
+}
+
+function checkContextWindow({ body, model, context }: IndexedRequest, tokens: number): void {
+  const window = contextWindowOf(model, context);
+  if (window === undefined || tokens <= window || context.endpoint === "count_tokens") return;
+  // The API would clear old tool results before it counts. The test server does not, so its count is too high.
+  const edits = asArray(asObject(body.context_management).edits);
+  if (edits.some((edit) => asString(asObject(edit).type)?.startsWith("clear_tool_uses"))) return;
+  throw new RequestError(400, `prompt is too long: ${tokens} tokens > ${window} maximum`);
+}
