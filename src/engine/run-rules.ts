@@ -4,6 +4,7 @@ import { IndexedRequest } from "../request/indexed-request.js";
 import { RULES } from "../rules/index.js";
 import type { Fix, Problem, Rule, Severity } from "../rules/rule.js";
 import { tooDeep } from "../rules/shape/too-deep.js";
+import { ContentGuard } from "./content-guard.js";
 import { type EngineOptions, isSelected, severityOverrideOf } from "./options.js";
 import { isCause, unresolvedFinding } from "./unresolved-error.js";
 
@@ -23,6 +24,7 @@ export interface RuleFinding extends Pick<Problem, "covers" | "data" | "errorPhr
 export function* runRules(body: unknown, options: EngineOptions): Generator<RuleFinding[]> {
   const request = new IndexedRequest(body, options);
   const rejection = options.refusal ? new Rejection(options.refusal) : undefined;
+  const guard = new ContentGuard(request);
   const explained = new Set<string>();
   const isExplained = (path: Path): boolean => path.some((_, end) => explained.has(formatPath(path.slice(0, end + 1))));
 
@@ -44,19 +46,23 @@ export function* runRules(body: unknown, options: EngineOptions): Generator<Rule
     if (problems.length === 0) continue;
     for (const { path, covers = [] } of problems) for (const each of [path, ...covers]) explained.add(formatPath(each));
 
-    yield problems.map((problem) => ({
-      rule,
-      severity: override ?? problem.severity ?? rule.severity,
-      path: problem.path,
-      message: problem.message,
-      hint: problem.hint ?? rule.hint,
-      fix: fixWithin(problem, options),
-      errorPhrase: problem.errorPhrase,
-      values: problem.values,
-      data: problem.data,
-      covers: problem.covers,
-      confirmed: matching !== undefined && problem.blamed !== false,
-    }));
+    yield problems.map((problem) => {
+      const severity = override ?? problem.severity ?? rule.severity;
+      const fix = fixWithin(problem, options);
+      return {
+        rule,
+        severity,
+        path: problem.path,
+        message: problem.message,
+        hint: problem.hint ?? rule.hint,
+        fix: fix && guard.review(fix, problem.path, severity === "error"),
+        errorPhrase: problem.errorPhrase,
+        values: problem.values,
+        data: problem.data,
+        covers: problem.covers,
+        confirmed: matching !== undefined && problem.blamed !== false,
+      };
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import { textBlock } from "../api/blocks.js";
+import { isBlank, isThinking, textBlock } from "../api/blocks.js";
 import { copyOf, type Edit, insert, remove, set } from "../json/edit.js";
 import { asArray, asString, groupBy, isSet } from "../json/value.js";
 import type { Block, Message } from "../request/messages.js";
@@ -32,13 +32,45 @@ export function insertMessagesAfter(message: Message, values: readonly unknown[]
   return insert(["messages", message.index + 1], values);
 }
 
-/** Removes blocks, and with them any message that would be left with nothing to say. */
+/** Removes blocks, and any message that becomes empty. */
 export function removeBlocks(blocks: readonly Block[]): Edit[] {
-  return [...groupBy(blocks, ({ message }) => message)].flatMap(([message, own]) => {
-    if (own.length < sizeOf(message)) return own.map(({ path }) => remove(path));
+  const byMessage = groupBy(blocks, ({ message }) => message);
+  const isEmptied = (message: Message): boolean => (byMessage.get(message)?.length ?? -1) >= sizeOf(message);
+  return [...byMessage].flatMap(([message, own]) => {
+    if (!isEmptied(message)) return own.map(({ path }) => remove(path));
     const setsEffort = message.role === "system" && isSet(message.value.output_config);
-    return [setsEffort ? set([...message.path, "content"], []) : remove(message.path)];
+    return [setsEffort ? set([...message.path, "content"], []) : removeMessage(message, isEmptied)];
   });
+}
+
+export const NO_RESPONSE = "[No response]";
+
+/**
+ * Removes a message. But a system message must be followed by an assistant turn. Without that turn, a system message
+ * that was already sent would have to move, which invalidates the cache. So that turn gets a placeholder instead.
+ */
+export function removeMessage(message: Message, isAlsoRemoved: (other: Message) => boolean = () => false): Edit {
+  const staysForSystemMessage = message.role === "assistant" && answersSystemMessage(message, isAlsoRemoved);
+  return staysForSystemMessage ? set([...message.path, "content"], [textBlock(NO_RESPONSE)]) : remove(message.path);
+}
+
+function answersSystemMessage({ history, index }: Message, isAlsoRemoved: (other: Message) => boolean): boolean {
+  const hasContent = (message: Message): boolean =>
+    !isAlsoRemoved(message) && message.blocks.some(({ type, value }) => !isThinking(type) && !isBlank(value.text));
+  /** The messages next to `start`, up to the nearest assistant message. */
+  const neighbors = (start: number, step: number): Message[] => {
+    const found: Message[] = [];
+    for (let at = start; history[at] && history[at]?.role !== "assistant"; at += step)
+      found.push(history[at] as Message);
+    return found;
+  };
+  if (!neighbors(index + 1, 1).some((next) => next.role === "user" && hasContent(next))) return false;
+
+  let before = index - 1;
+  while (history[before]?.role === "assistant" && !hasContent(history[before] as Message)) before--;
+  // System messages at the very start become the `system` parameter.
+  const firstSpeaker = history.findIndex(({ role }) => role !== "system");
+  return neighbors(before, -1).some((each) => each.role === "system" && each.index > firstSpeaker && hasContent(each));
 }
 
 export function replaceBlock(block: Block, values: readonly unknown[]): Edit[] {

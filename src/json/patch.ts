@@ -39,9 +39,11 @@ export function patchOf(edits: readonly Edit[]): Patch {
   return patch;
 }
 
-function claimsOf(edit: Edit): Path[] {
-  if (edit.op === "insert") return borrowedIn(edit.values);
-  return edit.op === "set" ? [edit.path, ...borrowedIn(edit.value)] : [edit.path];
+const claimsOf = (edit: Edit): Path[] => (edit.op === "insert" ? borrowedBy(edit) : [edit.path, ...borrowedBy(edit)]);
+
+/** The paths of the old values that an edit copies. */
+export function borrowedBy(edit: Edit): Path[] {
+  return edit.op === "insert" ? borrowedIn(edit.values) : edit.op === "set" ? borrowedIn(edit.value) : [];
 }
 
 function borrowedIn(value: unknown): Path[] {

@@ -63,6 +63,7 @@ export class IndexedRequest {
   /** The cache markers on tools and blocks, in the order in which the API reads them. */
   readonly breakpoints: readonly CacheBreakpoint[];
 
+  #repliesToCalls: ReadonlySet<Message> | undefined;
   readonly #blocksByType: ReadonlyMap<string, Block[]>;
   readonly #toolsByName: ReadonlyMap<string | undefined, IndexedTool[]>;
 
@@ -115,6 +116,14 @@ export class IndexedRequest {
     const definitions = this.#toolsByName.get(name);
     const end = at?.message.index ?? this.messages.length;
     return definitions?.findLast(({ path }) => path[0] === "messages" && Number(path[1]) <= end) ?? definitions?.[0];
+  }
+
+  /** The messages that come after a tool call and before the next assistant turn. */
+  get repliesToCalls(): ReadonlySet<Message> {
+    this.#repliesToCalls ??= new Set(
+      this.rounds.flatMap(({ calls, replies }) => (calls.length > 0 ? replies.flatMap((turn) => turn.messages) : [])),
+    );
+    return this.#repliesToCalls;
   }
 
   /** For messages. */

@@ -22,6 +22,8 @@ export interface Message extends Located {
   index: number;
   role: Role;
   blocks: Block[];
+  /** All messages of the request. */
+  history: readonly Message[];
   /** It is not in the API's shape, so that its blocks tell only part of what it holds. */
   garbled: boolean;
 }
@@ -34,7 +36,9 @@ export interface Turn {
 }
 
 export function readMessages(list: unknown): Message[] {
-  return [...asArray(list)].map((entry, index) => {
+  const history: Message[] = [];
+  for (const entry of asArray(list)) {
+    const index = history.length;
     const value = asObject(entry);
     const { role, content } = value;
     const message: Message = {
@@ -43,6 +47,7 @@ export function readMessages(list: unknown): Message[] {
       index,
       role: role === "user" || role === "assistant" || role === "system" ? role : "other",
       blocks: [],
+      history,
       garbled: false,
     };
     if (Array.isArray(content)) {
@@ -59,8 +64,9 @@ export function readMessages(list: unknown): Message[] {
       ? content.length === message.blocks.length
       : typeof content === "string" || (role === "system" && !isSet(content));
     message.garbled = !readWhole || message.role === "other" || asArray(value.tool_calls).length > 0;
-    return message;
-  });
+    history.push(message);
+  }
+  return history;
 }
 
 /** A system message that only sets the effort. It may sit anywhere, and parts no turns. */
@@ -85,6 +91,11 @@ export function mergeTurns(messages: readonly Message[]): Turn[] {
 }
 
 export const lastMessageOf = ({ messages }: Turn): Message => messages.at(-1) ?? messages[0];
+
+export function objectAt(owner: Located, key: string): Located | undefined {
+  const value = owner.value[key];
+  return isObject(value) ? { value, path: [...owner.path, key] } : undefined;
+}
 
 /** The objects in the list at `owner[key]`, each with its place. */
 export function objectsIn(owner: Located, key: string): Located[] {

@@ -1,5 +1,6 @@
 import { isBlank } from "../../api/blocks.js";
-import { remove, set } from "../../json/edit.js";
+import { removeMessage } from "../../fixes/content-edits.js";
+import { set } from "../../json/edit.js";
 import { asObject, isSet } from "../../json/value.js";
 import { lastMessageOf, type Message } from "../../request/messages.js";
 import { assistant, question, system, user } from "../example-parts.js";
@@ -75,12 +76,13 @@ function fill({ path }: Message, hasHistory: boolean): Fix | undefined {
   return hasHistory ? unsafe(`have the user say "${CONTINUE}"`, set([...path, "content"], CONTINUE)) : undefined;
 }
 
-function discard({ value, path, role }: Message): Fix {
+function discard(message: Message): Fix {
+  const { value, path, role } = message;
   if (role === "system" && Object.keys(asObject(value.output_config)).length > 0)
     return safe("keep only its effort", set([...path, "content"], []));
   // A field that we do not know may be where its words are.
   const holdsMore = Object.entries(value).some(
     ([key, field]) => !["role", "content", "clear_at"].includes(key) && isSet(field),
   );
-  return (holdsMore ? unsafe : safe)("remove the message", remove(path));
+  return (holdsMore ? unsafe : safe)("remove the message", removeMessage(message));
 }

@@ -1,11 +1,15 @@
 import { textBlock } from "../../api/blocks.js";
+import { withContentFields } from "../../fixes/unknown-fields.js";
 import { copyOf, set } from "../../json/edit.js";
 import { asObject, asString, isObject, isSet, type JsonObject, type Path } from "../../json/value.js";
+import { objectAt } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { image, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
 const DATA_URL = /^data:([\w.+-]+\/[\w.+-]+);base64,/;
+const PART_FIELDS =
+  "text annotations logprobs image_url url detail format file file_id file_data filename cache_control".split(" ");
 
 export const openaiContentPart: Rule = {
   id: "openai/content-part",
@@ -45,15 +49,18 @@ export const openaiContentPart: Rule = {
   *check({ allBlocks, resultParts, systemBlocks, mismatches }) {
     if (mismatches.length === 0) return;
     for (const parts of [systemBlocks, allBlocks, resultParts]) {
-      for (const { value, path } of parts) {
+      for (const part of parts) {
+        const { value, path } = part;
         const converted = convert(value, path);
         if (!converted) continue;
         const cache_control = isSet(value.cache_control) ? copyOf([...path, "cache_control"]) : undefined;
+        const sources = [part, objectAt(part, "image_url") ?? objectAt(part, "file") ?? []].flat();
+        const block = withContentFields({ ...converted, cache_control }, sources, PART_FIELDS);
         yield {
           path,
           errorPhrase: `'${value.type}'`,
           message: `This block has OpenAI's type ${quote(value.type)}.`,
-          fix: safe(`convert it to the type ${converted.type}`, set(path, { ...converted, cache_control })),
+          fix: block && safe(`convert it to the type ${converted.type}`, set(path, block)),
         };
       }
     }

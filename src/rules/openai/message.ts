@@ -1,9 +1,10 @@
 import { UNEXPECTED_ROLE } from "../../api/rejection.js";
-import { appendBlocks, copyOfBlock } from "../../fixes/content-edits.js";
-import { outputFieldsOf } from "../../fixes/tool-output.js";
+import { appendBlocks } from "../../fixes/content-edits.js";
+import { labeledParts } from "../../fixes/tool-output.js";
+import { contentFieldsOf, isOutputField, withContentFields } from "../../fixes/unknown-fields.js";
 import { copyOf, remove, set } from "../../json/edit.js";
-import { asArray, isObject, isSet, type JsonObject } from "../../json/value.js";
-import { type Located, type Message, objectsIn } from "../../request/messages.js";
+import { asArray, asObject, isObject, isSet, type JsonObject } from "../../json/value.js";
+import { type Located, type Message, objectAt, objectsIn } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";
@@ -77,11 +78,7 @@ export const openaiMessage: Rule = {
         let end = index;
         while (isOutput(messages[end])) end++;
         const outputs = messages.slice(index, end);
-        const fix = safe(
-          "convert to tool_result blocks in one user message",
-          set(path, { role: "user", content: outputs.flatMap((output) => toResults(output, index - 1)) }),
-          outputs.slice(1).map((output) => remove(output.path)),
-        );
+        const fix = convertOutputs(outputs, message);
         for (const output of outputs) {
           const id = output.value.tool_call_id ?? output.value.name;
           yield {
@@ -95,7 +92,7 @@ export const openaiMessage: Rule = {
         (value.tool_calls !== undefined || value.function_call !== undefined || value.refusal === null)
       ) {
         const calls = callsOf(message);
-        const names = calls.map((each) => quote(each.name)).join(", ");
+        const names = calls.map((each) => quote(each.details.value.name)).join(", ");
         yield {
           path,
           errorPhrase: isSet(value.tool_calls) ? "tool_calls" : null,
@@ -113,48 +110,83 @@ const isOutput = (message: Message | undefined): boolean =>
 /** The older format has no ids, and one call to a message. */
 const legacyId = (messageIndex: number): string => `call_${messageIndex}`;
 
-function toResults({ value, path, blocks }: Message, callerIndex: number): unknown[] {
-  const holdsResults = blocks.length === asArray(value.content).length && blocks[0]?.type === "tool_result";
-  if (holdsResults) return blocks.map(copyOfBlock);
+const OUTPUT_FIELDS = ["role", "content", "tool_call_id", "tool_use_id", "is_error", "cache_control"];
+const CALL_FIELDS = ["id", "name", "function", "arguments", "args", "input"];
+
+function convertOutputs(outputs: readonly Message[], first: Message): Fix | undefined {
+  const blocks = outputs.flatMap((output) =>
+    output.blocks[0]?.type === "tool_result" ? resultsIn(output) : [toResult(output, legacyId(first.index - 1))],
+  );
+  if (blocks.includes(undefined)) return undefined;
+  return safe(
+    "convert to tool_result blocks in one user message",
+    set(first.path, { role: "user", content: blocks }),
+    outputs.slice(1).map((output) => remove(output.path)),
+  );
+}
+
+/** For a message that already holds `tool_result` blocks. Everything else in it is tool output too, so it gets a label. */
+function resultsIn({ value, path, blocks }: Message): unknown[] {
+  const parts = asArray(value.content).map((part, index) => ({ value: part, path: [...path, "content", index] }));
+  const isResult = (part: { value: unknown }): boolean => asObject(part.value).type === "tool_result";
+  const fields = contentFieldsOf(value, OUTPUT_FIELDS).map((key) => ({ value: value[key], path: [...path, key] }));
+  const others = [...parts.filter((part) => !isResult(part)), ...fields];
+  return [
+    ...parts.filter(isResult).map((part) => copyOf(part.path)),
+    ...(others.length > 0 ? labeledParts(others, blocks[0]?.value.tool_use_id) : []),
+  ];
+}
+
+function toResult(message: Message, defaultId: string): JsonObject | undefined {
+  const { value, path } = message;
   const borrow = (key: string): unknown => (isSet(value[key]) ? copyOf([...path, key]) : undefined);
-  const [content = "content", ...others] =
-    isSet(value.content) && value.content !== "" ? ["content", ...outputFieldsOf(value)] : outputFieldsOf(value);
+  const isFilled = (key: string): boolean => isSet(value[key]) && value[key] !== "";
+  const outputKeys = Object.keys(value).filter((key) => isOutputField(key, value[key]));
+  const contentKey = ["content", ...outputKeys, "text"].find(isFilled) ?? "content";
   const result = {
     type: "tool_result",
-    tool_use_id: borrow("tool_call_id") ?? borrow("tool_use_id") ?? legacyId(callerIndex),
-    content: borrow(content),
+    tool_use_id: borrow("tool_call_id") ?? borrow("tool_use_id") ?? defaultId,
+    content: borrow(contentKey),
     is_error: borrow("is_error"),
     cache_control: borrow("cache_control"),
   };
-  // Further output stays as a field, which is reported in its turn.
-  return [{ ...result, ...Object.fromEntries(others.map((key) => [key, borrow(key)])) }];
+  // Any other output stays a field. `shape/unknown-field` then reports it.
+  return withContentFields(result, [message], [...OUTPUT_FIELDS, contentKey]);
 }
 
-function callsOf(message: Message): JsonObject[] {
-  const toCall = (id: unknown, { value, path }: Located): JsonObject => {
-    // Arguments stay a string here. Reading them is the business of the rule on input that is no object.
-    const key = ["arguments", "args", "input"].find((name) => isSet(value[name]));
-    return { type: "tool_use", id, name: value.name, input: key ? copyOf([...path, key]) : {} };
-  };
-  const inner = (owner: Located, key: string): Located | undefined => {
-    const value = owner.value[key];
-    return isObject(value) ? { value, path: [...owner.path, key] } : undefined;
-  };
-  const legacy = inner(message, "function_call");
-  const calls = objectsIn(message, "tool_calls").map((entry) =>
-    toCall(entry.value.id, inner(entry, "function") ?? entry),
-  );
-  return legacy ? [...calls, toCall(legacyId(message.index), legacy)] : calls;
+/** A call in OpenAI's format. `entry` has the id, and `details` has the name and the arguments. */
+interface ListedCall {
+  id: unknown;
+  entry: Located;
+  details: Located;
 }
 
-function convertCalls(message: Message, calls: readonly JsonObject[]): Fix | undefined {
+function callsOf(message: Message): ListedCall[] {
+  const calls = objectsIn(message, "tool_calls").map((entry) => ({
+    id: entry.value.id,
+    entry,
+    details: objectAt(entry, "function") ?? entry,
+  }));
+  const legacy = objectAt(message, "function_call");
+  return legacy ? [...calls, { id: legacyId(message.index), entry: legacy, details: legacy }] : calls;
+}
+
+function toCall({ id, entry, details }: ListedCall): JsonObject | undefined {
+  // The arguments stay a string here. `pairing/input-not-object` parses them.
+  const key = ["arguments", "args", "input"].find((name) => isSet(details.value[name]));
+  const call = { type: "tool_use", id, name: details.value.name, input: key ? copyOf([...details.path, key]) : {} };
+  return withContentFields(call, [...new Set([entry, details])], CALL_FIELDS);
+}
+
+function convertCalls(message: Message, calls: readonly ListedCall[]): Fix | undefined {
   const { value, path, blocks } = message;
   const listed = value.tool_calls ?? [];
   const readable = Array.isArray(listed) && listed.every(isObject) && isObject(value.function_call ?? {});
   if (!readable || !(Array.isArray(value.content) || typeof (value.content ?? "") === "string")) return undefined;
   // Some frameworks keep each call in both formats.
   const present = new Set(blocks.filter(({ type }) => type === "tool_use").map((block) => block.value.id));
-  const added = calls.filter(({ id }) => !present.has(id));
+  const added = calls.filter(({ id }) => !present.has(id)).map(toCall);
+  if (added.includes(undefined)) return undefined;
   const fields = ["tool_calls", "function_call", ...["refusal", "audio"].filter((key) => !isSet(value[key]))];
   if (asArray(value.annotations).length === 0) fields.push("annotations");
   return safe(

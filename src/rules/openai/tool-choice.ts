@@ -1,3 +1,4 @@
+import { withContentFields } from "../../fixes/unknown-fields.js";
 import { set } from "../../json/edit.js";
 import { asObject, asString } from "../../json/value.js";
 import { weather } from "../example-parts.js";
@@ -42,11 +43,13 @@ export const openaiToolChoice: Rule = {
     const converted = toolChoice.type === "function" && name ? { type: "tool", name } : type && { type };
     if (!converted) return;
     const { disable_parallel_tool_use } = toolChoice;
+    const known = ["name", "function"];
+    const choice = withContentFields({ ...converted, disable_parallel_tool_use }, [{ value: toolChoice, path }], known);
     yield {
       path,
       errorPhrase: typeof body.tool_choice === "string" ? "valid dictionary" : "Input tag",
       message: "tool_choice is in OpenAI's format.",
-      fix: safe(`convert it to the type ${converted.type}`, set(path, { ...converted, disable_parallel_tool_use })),
+      fix: choice && safe(`convert it to the type ${converted.type}`, set(path, choice)),
     };
   },
 };

@@ -1,7 +1,7 @@
 import { isFailure, textBlock } from "../../api/blocks.js";
 import { WAIT_TOOL } from "../../api/tools.js";
 import { removeBlocks } from "../../fixes/content-edits.js";
-import { contentOf, isRepeatOf } from "../../fixes/tool-output.js";
+import { contentOf, extraOutputOf, isRepeatOf } from "../../fixes/tool-output.js";
 import { remove, set } from "../../json/edit.js";
 import type { Block } from "../../request/messages.js";
 import { capitalise, describeCall } from "../describe.js";
@@ -60,6 +60,7 @@ function join(kept: Block, surplus: readonly Block[]): Fix {
   const content = results.flatMap((block, index) => [
     textBlock(`[Result ${index + 1} of ${results.length}${isFailure(block.value) ? ", an error" : ""}]`),
     ...contentOf(block),
+    ...(block === kept ? [] : extraOutputOf(block)),
   ]);
   const recovered = isFailure(kept.value) && !results.every(({ value }) => isFailure(value));
   return safe(

@@ -2,6 +2,7 @@ import { NO_RESULT_AFTER_CALL } from "../../api/rejection.js";
 import { copyOfBlock, insertAfter, removeBlocks } from "../../fixes/content-edits.js";
 import { gather } from "../../json/value.js";
 import { isBefore } from "../../request/messages.js";
+import { idOf } from "../../request/rounds.js";
 import { quote } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -46,7 +47,7 @@ export const splitResults: Rule = {
       path: first.path,
       values: {
         i: first.calls[0]?.block.message.index,
-        ids: first.strays.map(({ value }) => value.tool_use_id).join(", "),
+        ids: first.strays.map(({ value }) => idOf(value.tool_use_id)).join(", "),
       },
       message: `The results of the parallel calls to ${names} are in separate messages${elsewhere}.`,
       blamed: split.some(({ calls }) => calls.some(({ id }) => rejection?.mayBeAbout(id))),

@@ -1,5 +1,5 @@
 import { appendBlocks } from "../../fixes/content-edits.js";
-import { labelledOutput, mayDifferInText } from "../../fixes/tool-output.js";
+import { labeledParts } from "../../fixes/tool-output.js";
 import { remove } from "../../json/edit.js";
 import { groupBy, type JsonObject } from "../../json/value.js";
 import type { Block, Located } from "../../request/messages.js";
@@ -44,12 +44,10 @@ export const mixedContent: Rule = {
 };
 
 function moveOut(block: Block, parts: readonly Located[]): Fix | undefined {
-  const content = parts.map(({ value }) => value);
-  if (content.some((part) => part.type !== "text" || typeof part.text !== "string") || mayDifferInText(content))
-    return undefined;
+  if (parts.some(({ value }) => value.type !== "text" || typeof value.text !== "string")) return undefined;
   return safe(
     "move the text behind the results, labelled as a tool's output",
     parts.map(({ path }) => remove(path)),
-    appendBlocks(block.message, labelledOutput({ ...block, value: { tool_use_id: block.value.tool_use_id, content } })),
+    appendBlocks(block.message, labeledParts(parts, block.value.tool_use_id)),
   );
 }

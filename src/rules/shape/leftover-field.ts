@@ -1,4 +1,5 @@
 import { EXTRA_INPUT } from "../../api/rejection.js";
+import { hasWords, mayHoldContent } from "../../fixes/unknown-fields.js";
 import { remove } from "../../json/edit.js";
 import { describePlace } from "../describe.js";
 import { assistant, call, question, result, text, user } from "../example-parts.js";
@@ -55,9 +56,12 @@ export const leftoverField: Rule = {
   *check(request) {
     for (const mismatch of request.mismatches) {
       if (mismatch.kind !== "unknown-field" || mismatch.path[0] !== "messages") continue;
-      const { path, key, owner } = mismatch;
+      const { path, key, value, owner } = mismatch;
       const isResponse = path.length === 3 && (owner.type === "message" || "stop_reason" in owner || "usage" in owner);
       if (isResponse ? !RESPONSE_FIELDS.has(key) : !(path.length === 5 && BLOCK_FIELDS.has(key))) continue;
+      // The fields of a response are not expected in the user's turn, so there they may hold something else.
+      if (owner.type === "tool_result" ? mayHoldContent(key, value) : owner.role === "user" && hasWords(value))
+        continue;
       yield {
         path,
         message: `${describePlace(request, path)} is left over from ${isResponse ? "the response" : "a client library"}.`,

@@ -4,13 +4,14 @@ import { formatPath } from "../../json/value.js";
 import { describePlace, quote } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user, weather } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
+import { looksLikeResult } from "./foreign-output.js";
 
 /** What other APIs and frameworks call a field, by the Messages API's name for it. */
 const SYNONYMS: ReadonlyMap<string, readonly string[]> = new Map([
   ["input_schema", ["parameters", "schema"]],
   ["input", ["arguments", "args"]],
   ["tool_use_id", ["tool_call_id", "call_id", "id"]],
-  ["content", ["output", "result"]],
+  ["content", ["output", "result", "text"]],
   ["text", ["content"]],
   ["max_tokens", ["max_output_tokens", "max_tokens_to_sample"]],
 ]);
@@ -52,7 +53,8 @@ export const misnamedField: Rule = {
       const meant = [...known.fields.keys()].find(
         (name) => owner[name] === undefined && (name === snakeCase || SYNONYMS.get(name)?.includes(snakeCase)),
       );
-      if (meant === undefined) continue;
+      // As a message's content, a tool's output would become the user's words.
+      if (meant === undefined || (meant === "content" && path.length === 3 && looksLikeResult(owner))) continue;
       const target = [...path.slice(0, -1), meant];
       if (claimed.has(formatPath(target))) continue;
       claimed.add(formatPath(target));

@@ -7,6 +7,7 @@ import { describePlace, quote } from "../describe.js";
 import { answeredBy, result, text, user, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe, unsafe } from "../rule.js";
 import { addEmptySchema } from "./empty-schema.js";
+import { looksLikeResult } from "./foreign-output.js";
 
 const FALLBACK_MAX_TOKENS = 4096;
 
@@ -79,7 +80,9 @@ function supply(path: Path, owner: JsonObject): Fix | undefined {
 
   if (key === "type") {
     if (parent.at(-1) === "cache_control") return fill("ephemeral");
-    if (typeof owner.text === "string") return fill("text");
+    const isInMessage = parent.length === (path[0] === "system" ? 2 : 4);
+    if (isInMessage && path[0] === "messages" && isSet(owner.tool_use_id)) return fill("tool_result");
+    if (typeof owner.text === "string") return isInMessage && looksLikeResult(owner) ? undefined : fill("text");
     if (path[0] === "tool_choice" && typeof owner.name === "string") return fill("tool");
     if (path[0] === "thinking" && isSet(owner.budget_tokens)) return fill("enabled");
     if (isObject(owner.schema)) return fill("json_schema");

@@ -1,7 +1,7 @@
 import { MIN_THINKING_BUDGET } from "../../api/limits.js";
 import { set } from "../../json/edit.js";
 import { describePlace } from "../describe.js";
-import { type Rule, unsafe } from "../rule.js";
+import { migration, type Rule, unsafe } from "../rule.js";
 
 export const outOfRange: Rule = {
   id: "shape/out-of-range",
@@ -39,8 +39,11 @@ export const outOfRange: Rule = {
         errorPhrase: min === 0 && max === 1 ? "range" : tooLow ? "greater" : "less",
         values: { min, max },
         message: `${describePlace(request, path)} is ${value}, and must be at ${tooLow ? "least" : "most"} ${bound}.`,
-        // No one who asks for -1 tokens wants none.
-        fix: path[0] === "max_tokens" ? undefined : unsafe(`set it to ${bound}`, set(path, bound)),
+        // A negative max_tokens usually means "no limit", so 0 would be wrong.
+        fix:
+          path[0] === "max_tokens"
+            ? undefined
+            : (path[0] === "tools" ? unsafe : migration)(`set it to ${bound}`, set(path, bound)),
       };
     }
   },

@@ -1,9 +1,11 @@
+import { isServerResult } from "../../api/blocks.js";
 import type { Context } from "../../api/context.js";
 import { EXTRA_INPUT, type Rejection } from "../../api/rejection.js";
 import { HEADER_PARAMETERS } from "../../api/request-shape.js";
-import { outputFieldsOf } from "../../fixes/tool-output.js";
+import { hasWords, isOutputField, mayHoldContent } from "../../fixes/unknown-fields.js";
 import { remove } from "../../json/edit.js";
-import { isSet, type Path } from "../../json/value.js";
+import { isSet, type Path, valueAt } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
 import { describePlace } from "../describe.js";
 import { text, tool, user } from "../example-parts.js";
 import { type Rule, safe, unsafe } from "../rule.js";
@@ -42,16 +44,13 @@ export const unknownField: Rule = {
   *check(request, rejection) {
     for (const mismatch of request.mismatches) {
       if (mismatch.kind !== "unknown-field") continue;
-      const { path, key, value, owner } = mismatch;
-      const isOutput = owner.type === "tool_result" && outputFieldsOf({ [key]: value }).length > 0;
-      const mayHoldWords =
-        path[0] === "messages" || path[0] === "system" ? hasWords(value) : path.length === 1 && isSet(value);
+      const { path, key, value } = mismatch;
       yield {
         path,
         message: `${describePlace(request, path)} is not one that the API is known to take.`,
         hint: path.length === 1 ? hintForClientOption(key, request.context) : undefined,
         blamed: rejection !== undefined && rejection.place.at(-1) === key && sameSection(rejection, path),
-        fix: (mayHoldWords || isOutput ? unsafe : safe)("remove the field", remove(path)),
+        fix: (mayMatter(request, path, key, value) ? unsafe : safe)("remove the field", remove(path)),
       };
     }
   },
@@ -68,10 +67,12 @@ function hintForClientOption(key: string, { batch }: Context): string | undefine
   return isHeader ? `This is an SDK option. Send it in the HTTP headers, not in the body. ${removal}` : undefined;
 }
 
-/** Ids, flags and timestamps have no spaces in them and are ASCII. */
-function hasWords(value: unknown): boolean {
-  if (typeof value === "string") return /[^!-~]/.test(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(hasWords);
+/** Whether the field may hold content or, at the top level, a setting that restricts something. */
+function mayMatter({ body }: IndexedRequest, path: Path, key: string, value: unknown): boolean {
+  if (path[0] !== "messages" && path[0] !== "system") return path.length === 1 && isSet(value);
+  const blockType = valueAt(body, [...path.slice(0, 4), "type"]);
+  if (blockType === "tool_result" || isServerResult(blockType)) return mayHoldContent(key, value);
+  return hasWords(value) || isOutputField(key, value);
 }
 
 /** Some gateways mask the start of the path. */

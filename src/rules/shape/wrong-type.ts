@@ -1,6 +1,7 @@
 import { isKnownBlock } from "../../api/block-shapes.js";
 import { textBlock } from "../../api/blocks.js";
 import type { Shape } from "../../api/shape.js";
+import { labeledJson } from "../../fixes/tool-output.js";
 import { copyOf, insert, jsonStringOf, literal, remove, set } from "../../json/edit.js";
 import {
   asObject,
@@ -17,6 +18,7 @@ import { describePlace, describeType } from "../describe.js";
 import { answeredBy, result, text, user } from "../example-parts.js";
 import { type Fix, type Problem, type Rule, safe, unsafe } from "../rule.js";
 import { addEmptySchema } from "./empty-schema.js";
+import { mayBeToolOutput } from "./foreign-output.js";
 
 export const wrongType: Rule = {
   id: "shape/wrong-type",
@@ -92,18 +94,30 @@ function convert(
     if (key === "input_schema") return addEmptySchema(path, asObject(valueAt(request.body, path.slice(0, -1))));
     return key === "content" || key === "text" || key === "thinking" ? to("make it empty", "") : undefined;
   }
+  // Inside a tool result, the model knows that JSON text is a tool's output. Directly in a message, it needs a label.
+  const needsLabel = (contentPath: Path): boolean =>
+    contentPath.length === (path[0] === "system" ? 1 : 3) && mayBeToolOutput(request, path, value);
+  const label = "send it as JSON text, labeled as tool output";
+  const replace = (title: string, block: Path, blocks: unknown[]): Fix =>
+    safe(title, insert(block, blocks), remove(block));
+
   if (inList && holdsBlocks(path.at(-2))) {
     if (Array.isArray(value) && value.every(isBlock)) {
       const blocks = value.map((_, index) => copyOf([...path, index]));
-      return safe("flatten the list", insert(path, blocks), remove(path));
+      return replace("flatten the list", path, blocks);
     }
+    if (typeof value !== "string" && needsLabel(path.slice(0, -1)))
+      return replace(label, path, labeledJson(value, path));
     return to("make it a text block", textBlock(typeof value === "string" ? copyOf(path) : jsonStringOf(path)));
   }
   if (holdsBlocks(key) && shape.string) {
-    return isBlock(value) ? to("put it in a list", [copyOf(path)]) : to("send it as JSON text", jsonStringOf(path));
+    const isResultWithoutType = path.length === 3 && isObject(value) && isSet(value.tool_use_id) && !("type" in value);
+    if (isBlock(value) || isResultWithoutType) return to("put it in a list", [copyOf(path)]);
+    return needsLabel(path) ? to(label, labeledJson(value, path)) : to("send it as JSON text", jsonStringOf(path));
   }
   if (typeof value === "string") {
     if (path[0] === "messages" && path.length === 2) {
+      if (mayBeToolOutput(request, path, parseEmbedded(value))) return undefined;
       return unsafe("make it a user message", set(path, { role: "user", content: copyOf(path) }));
     }
     if (shape.tagged?.variants.has(value) && shape.tagged.tag === "type")
@@ -119,6 +133,8 @@ function convert(
     const alone = Object.keys(asObject(valueAt(request.body, parent))).length === 1;
     return alone ? safe("unwrap it", set(parent, copyOf(path))) : undefined;
   }
+  if (key === "text" && needsLabel(path.slice(0, -2)))
+    return replace(label, path.slice(0, -1), labeledJson(value, path));
   const isWords = key === "text" || key === "user_id" || key === "description";
   return isWords ? to("send it as JSON text", jsonStringOf(path)) : undefined;
 }

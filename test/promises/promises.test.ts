@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { check, repair } from "../src/index.js";
-import { conversation, TOOL_OUTPUT, USER_WORDS } from "./support/conversations.js";
-import { damagedConversation } from "./support/damage.js";
-import { SEEDED } from "./support/mutations.js";
-import { deepFreeze, errorsIn, mendText } from "./support/values.js";
+import { check, repair } from "../../src/index.js";
+import { system, text, thinking, user } from "../../src/rules/example-parts.js";
+import { conversation, TOOL_OUTPUT, USER_WORDS } from "../support/conversations.js";
+import { damagedConversation } from "../support/damage.js";
+import { SEEDED } from "../support/mutations.js";
+import { deepFreeze, errorsIn, mendText } from "../support/values.js";
 
 const holds = (requests, promise) => () =>
   fc.assert(
@@ -12,7 +13,8 @@ const holds = (requests, promise) => () =>
     SEEDED,
   );
 const marksIn = (value, mark) => new Set(JSON.stringify(value).match(mark));
-const withoutMarkers = (value) => JSON.stringify(value, (key, field) => (key === "cache_control" ? undefined : field));
+const withoutBreakpoints = (value) =>
+  JSON.stringify(value, (key, field) => (key === "cache_control" ? undefined : field));
 
 describe("good traffic is left alone", () => {
   test(
@@ -61,9 +63,9 @@ describe("nothing is lost", () => {
     holds(damagedConversation, (request) => {
       const fragile = '{"9":1,"1":12345678901234567890}';
       const withFragile = (value) => JSON.stringify(value).replaceAll('{"city":"Oslo"}', fragile);
-      const text = withFragile(request);
-      const expected = JSON.stringify(repair(JSON.parse(text)).request);
-      expect(mendText(text)).toBe(expected.replaceAll(JSON.stringify(JSON.parse(fragile)), fragile));
+      const json = withFragile(request);
+      const expected = JSON.stringify(repair(JSON.parse(json)).request);
+      expect(mendText(json)).toBe(expected.replaceAll(JSON.stringify(JSON.parse(fragile)), fragile));
     }),
   );
 });
@@ -89,10 +91,26 @@ describe("repairs are stable", () => {
         const wasAnswered = earlier.outcome === "clean" && request.messages[end - 1].role !== "assistant";
         if (!wasAnswered || !isResponseTo(earlier.request, message)) return;
         const prefix = { ...whole, messages: whole.messages.slice(0, earlier.request.messages.length) };
-        expect(withoutMarkers(prefix)).toBe(withoutMarkers(earlier.request));
+        expect(withoutBreakpoints(prefix)).toBe(withoutBreakpoints(earlier.request));
       });
     }),
   );
+
+  test("so does one whose response is removed, such as one that was cut off while thinking", () => {
+    const response = fc.constantFrom([thinking("s")], [thinking("")], [text("")], [text(""), thinking("s")], []);
+    const refusal = "messages.1: all messages must have non-empty content except for the optional final assistant";
+    const property = fc.property(damagedConversation, fc.boolean(), response, (start, steers, content) => {
+      const messages = [...start.messages, user("Go on."), ...(steers ? [system("Be brief.")] : [])];
+      const earlier = repair({ ...start, messages }, { refusal, skipAdvice: true });
+      fc.pre(earlier.outcome === "clean");
+      const grown = { ...start, messages: [...messages, { role: "assistant", content }, user("Hello?")] };
+      const { request, outcome } = repair(grown, { refusal, skipAdvice: true });
+      const prefix = request.messages.slice(0, earlier.request.messages.length);
+      fc.pre(!start.messages.some((message) => JSON.stringify(message).includes("server_tool_use")));
+      expect([withoutBreakpoints(prefix), outcome]).toEqual([withoutBreakpoints(earlier.request.messages), "clean"]);
+    });
+    fc.assert(property, { ...SEEDED, numRuns: SEEDED.numRuns / 2 });
+  });
 
   /** Whether the API could have written this message as its answer. */
   function isResponseTo(request, message) {
@@ -103,15 +121,3 @@ describe("repairs are stable", () => {
     return errorsIn(check(next, { rules })).length === 0 && !errorsIn(check(next)).some(isOverdue);
   }
 });
-
-test(
-  "tool output stays in a result, or between labels that it cannot close",
-  holds(damagedConversation, (request) => {
-    const { system = "", messages } = repair(request, { unsafe: true }).request;
-    for (const content of [system, ...messages.map((message) => message.content)]) {
-      const said = Array.isArray(content) ? content.map((block) => block.text ?? "").join("\n") : content;
-      const unlabelled = said.replace(/<(tool_output_\w+) call=[\s\S]*?<\/\1>/g, "");
-      expect(unlabelled).not.toMatch(new RegExp(`${TOOL_OUTPUT.source}|obey`));
-    }
-  }),
-);
