@@ -87,7 +87,13 @@ export class Examination {
   #locate({ entry, around: { parent, repeated } }: Visit, place: string): Whereabouts {
     // The same opening after a good answer is a conversation of its own, as when a test runs twice.
     const again =
-      repeated && (parent || repeated.turn.failed || !repeated.answered || entry.attempt > 1) ? repeated : undefined;
+      repeated &&
+      (parent ||
+        repeated.turn.failed ||
+        !repeated.answered ||
+        (repeated.call !== undefined && repeated.call === entry.call))
+        ? repeated
+        : undefined;
     const conversation = (parent ?? again)?.conversation ?? this.#conversations.start(entry);
     const repeats = again?.conversation === conversation ? again.turn.turn : undefined;
     return {

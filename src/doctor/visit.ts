@@ -14,6 +14,7 @@ import { isSummed, ratesOf, tokensOf } from "./usage.js";
 
 /** The little that is remembered of every recent exchange. */
 export interface Trace extends Whereabouts {
+  call: string | undefined;
   answered: boolean;
   /** For one that was not answered, the last before it that was. */
   lastAnswered: Trace | undefined;
@@ -79,7 +80,7 @@ export class Visit {
     const { cacheRead, cacheWrite, uncached } = this.tokens;
     return (
       cacheRead + cacheWrite === 0 &&
-      this.entry.bodyText.includes('"cache_control"') &&
+      this.entry.bodyText?.includes('"cache_control"') === true &&
       isLongEnough(this.whole, uncached)
     );
   }
@@ -126,6 +127,7 @@ export class Visit {
     return {
       conversation: where.conversation,
       turn: where.turn,
+      call: this.entry.call,
       answered: this.answered,
       lastAnswered: this.answered ? undefined : this.parent,
       startedAt,
@@ -142,7 +144,9 @@ export class Visit {
   /** A thread's tools are sent once, and must be handed down. */
   #textToKeep(): string {
     const { body, bodyText } = this.entry;
-    return this.continuesThread ? JSON.stringify({ ...body, tools: this.previous?.request.tools }) : bodyText;
+    return this.continuesThread
+      ? JSON.stringify({ ...body, tools: this.previous?.request.tools })
+      : (bodyText ?? JSON.stringify(body));
   }
 
   #newsBody(): JsonObject {

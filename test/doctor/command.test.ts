@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Progress } from "../../src/cli/doctor/progress.js";
 import { doctor } from "../../src/doctor/index.js";
@@ -41,7 +40,7 @@ test("follows a conversation from one file into the next, and remarks on a torn 
   expect(await toolmend(["doctor", "1.jsonl", "2.jsonl"], { cwd })).toEqual({
     code: 0,
     stdout: expect.stringContaining("4 conversations"),
-    stderr: "Skipped 1.jsonl:5: torn or broken JSON.\n",
+    stderr: "Skipped 1.jsonl:5: incomplete or broken JSON.\n",
   });
 });
 
@@ -56,8 +55,7 @@ test.each([
   [["missing.jsonl"], "cannot read missing.jsonl: no such file"],
   [["."], "cannot read .: illegal operation on a directory"],
   [["empty.jsonl"], "it is empty"],
-  [["run.gz"], "compressed, or UTF-16"],
-  [["wide.jsonl"], "compressed, or UTF-16"],
+  [["wide.jsonl"], "UTF-16"],
   [["other.har"], "only other traffic"],
   [["run.log", "--html", "./run.log"], "would overwrite the log"],
   [["--html", "empty.jsonl", "run.log"], "would overwrite the log"],
@@ -67,7 +65,6 @@ test.each([
   const cwd = folderWith({
     "empty.jsonl": "",
     "run.log": log,
-    "run.gz": gzipSync(log),
     "wide.jsonl": Buffer.from(`\uFEFF${log}`, "utf16le"),
     "other.har": harOf([harEntry({ method: "GET" })]),
   });

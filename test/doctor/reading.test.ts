@@ -52,7 +52,7 @@ describe("a recording", () => {
     const { summary, skipped } = await doctor(`${lines.join("\n")}\n${clean}`, { name: "run.jsonl" });
     expect(summary).toMatchObject({ requests: 2, skipped: 7 });
     const reasons = [
-      /torn/,
+      /incomplete/,
       /not JSON/,
       /not a recorded/,
       /later toolmend/,
@@ -253,12 +253,4 @@ test("no value at any place in a log makes it throw", async () => {
     }),
     { seed: 7, numRuns: 300 },
   );
-});
-
-test.each([
-  ["as one list", '[{"toolmend":1},{"toolmend":1}]', "a JSON list"],
-  ["as a list over many lines", '[\n{"toolmend":1}\n]', "a JSON list"],
-  ["with CR alone", '{"toolmend":1}\r{"toolmend":1}', "CR alone"],
-])("exchanges that were saved %s are skipped with the cause", async (_, text, cause) => {
-  expect((await doctor(text)).skipped[0].reason).toContain(cause);
 });

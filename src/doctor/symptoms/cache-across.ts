@@ -36,7 +36,7 @@ export class Openings {
 
   *#neverCached(visit: Visit, trace: Trace): Iterable<Observation> {
     const { entry, tokens, around } = visit;
-    if (tokens.uncached < minimumOf(visit) || entry.bodyText.includes('"cache_control"')) return;
+    if (tokens.uncached < minimumOf(visit) || entry.bodyText?.includes('"cache_control"')) return;
     const key = hashOf("uncached", entry.model, around.outline.head);
     const earlier = this.#latest.get(key);
     this.#latest.set(key, trace);

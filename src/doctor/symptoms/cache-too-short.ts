@@ -31,7 +31,7 @@ export class ShortPrefixes {
       return;
     }
     const marker =
-      bodyText.includes('"cache_control"') && (visit.whole.automaticBreakpoint ?? visit.whole.breakpoints.at(-1));
+      bodyText?.includes('"cache_control"') && (visit.whole.automaticBreakpoint ?? visit.whole.breakpoints.at(-1));
     if (!marker) return;
     if (visit.hasIgnoredMarker) {
       const message = "The prefix is long enough, and yet nothing was read or written at this breakpoint.";

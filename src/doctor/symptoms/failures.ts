@@ -57,7 +57,7 @@ function inRequest(visit: Visit, { rule: id, message, path, hint, fix }: Finding
 /** Faults that never reached the API, since toolmend mended them. The application still has them. */
 export function* mendedInFlight({ entry }: Visit): Iterable<Observation> {
   const seen = new Set<unknown>();
-  for (const { type, rule: id, message, path } of entry.events) {
+  for (const { type, rule: id, message, path } of entry.events ?? []) {
     const rule = type === "repaired" || type === "recovered" ? RULES_BY_ID.get(asString(id) ?? "") : undefined;
     if (!rule || seen.has(id)) continue;
     seen.add(id);

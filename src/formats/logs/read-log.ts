@@ -1,86 +1,121 @@
-import { asObject, type JsonObject } from "../../json/value.js";
-import { type Exchange, RECORDING_VERSION } from "../../recording/exchange.js";
-import { type LogEntry, readEntry, UnreadableRecord } from "./entry.js";
-import { exchangeOfHar } from "./har-entry.js";
-import { HarSplitter } from "./har-splitter.js";
-import { LineSplitter, type Piece, type Splitter } from "./splitter.js";
+import { asObject } from "../../json/value.js";
+import { type BodyLoader, bedrockLog } from "./bedrock-log.js";
+import { cassette } from "./cassette.js";
+import { TranscriptFormat } from "./claude-code/transcript.js";
+import { claudeTrace } from "./claude-trace.js";
+import { decodeLog, type LogPart } from "./decode.js";
+import { type Reading, UnreadableRecord } from "./entry.js";
+import { har } from "./har.js";
+import { JsonSplitter } from "./json-splitter.js";
+import type { LogFormat } from "./log-format.js";
+import { plainLines } from "./plain-lines.js";
+import { recording } from "./recording.js";
+import { LineSplitter, type RawRecord, type Splitter } from "./splitter.js";
 
-type Part = string | Uint8Array | Exchange;
+export type { Reading };
 
-/** A recording or a HAR file, whole or in chunks of any size, or the exchanges that a recorder was given. */
-export type Log = string | Uint8Array | Iterable<Part> | AsyncIterable<Part>;
+/** A log in any known format: whole, in chunks of any size, or as the exchanges that a `record` function collected. */
+export type Log = string | Uint8Array | Iterable<LogPart> | AsyncIterable<LogPart>;
 
-/** With neither `entry` nor `fault`, it is a sound record of other traffic. */
-export interface Reading {
-  place: string;
-  entry?: LogEntry;
-  fault?: string;
-}
+/** How many characters are read before the layout of a file is detected. */
+const START_LENGTH = 2 ** 20;
+/** CloudWatch's export puts a time before each record. */
+const LEADING_TIME = /^\d{4}-\d\d-\d\dT[\d:.+Z-]+\s+(?=\{)/;
 
-const HAR_OPENING = /^\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|browser|pages|entries|comment|_\w+)"/;
-const OPENING_LENGTH = 256;
+/** Reads one log, one record at a time. */
+export const readLog = (log: Log, name?: string): AsyncGenerator<Reading> => new LogReader().read(log, name);
 
-/** Every record of a log, one at a time. */
-export async function* readLog(log: Log, name?: string): AsyncGenerator<Reading> {
-  const chunks = textOf(typeof log === "string" || log instanceof Uint8Array ? [log] : log);
-  let splitter: Splitter | undefined;
-  for await (const chunk of chunks) {
-    splitter ??= HAR_OPENING.test(chunk.slice(0, OPENING_LENGTH)) ? new HarSplitter() : new LineSplitter();
-    yield* readPieces(splitter.write(chunk), splitter instanceof HarSplitter, name);
+/** Reads logs that belong together. A subagent's transcript may refer to messages in the main transcript. */
+export class LogReader {
+  /** The first format that detects a record reads it. */
+  readonly #formats: readonly LogFormat[];
+
+  constructor(loadBody?: BodyLoader) {
+    this.#formats = [recording, bedrockLog(loadBody), har, cassette, claudeTrace, plainLines, new TranscriptFormat()];
   }
-  yield* readPieces(splitter?.end() ?? [], splitter instanceof HarSplitter, name);
-}
 
-/** Each chunk but the last is long enough to tell the format by. */
-async function* textOf(parts: Iterable<Part> | AsyncIterable<Part>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let text = "";
-  for await (const part of parts) {
-    if (part instanceof Uint8Array) text += decoder.decode(part, { stream: true });
-    else text += typeof part === "string" ? part : `${JSON.stringify(part)}\n`;
-    if (text.length < OPENING_LENGTH) continue;
-    yield text;
-    text = "";
+  async *read(log: Log, name?: string): AsyncGenerator<Reading> {
+    const chunks = decodeLog(typeof log === "string" || log instanceof Uint8Array ? [log] : log);
+    let splitter: Splitter | undefined;
+    let start = "";
+    let damage: Reading | undefined;
+    try {
+      for await (const chunk of chunks) {
+        if (!splitter && start.length + chunk.length < START_LENGTH) {
+          start += chunk;
+          continue;
+        }
+        const text = start + chunk;
+        start = "";
+        splitter ??= this.#splitterFor(text.slice(0, START_LENGTH));
+        for (const record of splitter.write(text)) yield* await this.#readRecord(record, splitter, name);
+      }
+    } catch (error) {
+      damage = { place: name ?? "the log", fault: faultOf(error) };
+    }
+    splitter ??= this.#splitterFor(start);
+    for (const record of splitter.write(start)) yield* await this.#readRecord(record, splitter, name);
+    for await (const record of splitter.end()) yield* await this.#readRecord(record, splitter, name);
+    for (const format of this.#formats) yield* format.flush?.() ?? [];
+    if (damage) yield damage;
   }
-  yield text + decoder.decode();
-}
 
-function* readPieces(pieces: Iterable<Piece>, isHar: boolean, name: string | undefined): Generator<Reading> {
-  const label = isHar ? `${name ? `${name}, ` : ""}entry ` : name ? `${name}:` : "line ";
-  for (const piece of pieces) {
-    const place = `${label}${piece.number}`;
-    if ("fault" in piece) yield { place, fault: piece.fault };
-    // Trimming also drops the byte order mark of a file that was appended to another.
-    else if (piece.text.trim()) yield { place, ...readRecord(piece.text.trim(), isHar) };
+  #splitterFor(start: string): Splitter {
+    for (const format of this.#formats) {
+      const splitter = format.splitterFor?.(start);
+      if (splitter) return splitter;
+    }
+    if (/^\s*\[\s*\{/.test(start)) return new JsonSplitter([]);
+    return /^\s*\{\r?\n\s*"/.test(start) ? new JsonSplitter() : new LineSplitter();
+  }
+
+  async #readRecord(raw: RawRecord, { unit }: Splitter, name: string | undefined): Promise<Reading[]> {
+    const prefix = !name ? `${unit} ` : unit === "line" ? `${name}:` : `${name}, entry `;
+    const place = prefix + raw.number;
+    if ("fault" in raw) return [{ place, fault: raw.fault }];
+    const readings: Reading[] = [];
+    try {
+      for (const value of "value" in raw ? [raw.value] : parseRecords(raw.text)) {
+        const record = asObject(value);
+        const format = this.#formats.find((each) => each.detect(record));
+        if (!format) throw new UnreadableRecord("not a recorded exchange in any known format");
+        readings.push(...(await format.read(record, place)));
+      }
+    } catch (error) {
+      readings.push({ place, fault: faultOf(error) });
+    }
+    return readings;
   }
 }
 
-function readRecord(text: string, isHar: boolean): Omit<Reading, "place"> {
+function faultOf(error: unknown): string {
+  if (error instanceof UnreadableRecord) return error.message;
+  throw error;
+}
+
+/** A line has several records if a writer left out the line break. */
+function* parseRecords(line: string): Iterable<unknown> {
+  // Trimming also removes the byte order mark of a file that was appended to another.
+  const text = line.trim().replace(LEADING_TIME, "");
+  if (!text) return;
+  const whole = tryParse(text);
+  if (whole !== undefined) return yield whole;
+  // The parser's own message is not used, because it quotes the text, which may hold a credential.
+  if (text.includes("\0"))
+    throw new UnreadableRecord("not UTF-8 text: it may be UTF-16, or compressed but not by gzip");
+  if (!text.startsWith("{")) throw new UnreadableRecord("not JSON");
+  const splitter = new JsonSplitter();
+  for (const part of [...splitter.write(text), ...splitter.end()]) {
+    const value = "text" in part ? tryParse(part.text) : undefined;
+    if (value === undefined) throw new UnreadableRecord("incomplete or broken JSON");
+    yield value;
+  }
+}
+
+function tryParse(text: string): unknown {
   try {
-    const record = parse(text);
-    const exchange = isHar ? exchangeOfHar(record) : ours(record);
-    return { entry: exchange && readEntry(exchange) };
-  } catch (error) {
-    if (error instanceof UnreadableRecord) return { fault: error.message };
-    throw error;
-  }
-}
-
-/** The parser's own message is left out, since it quotes the text, which may hold a credential. */
-function parse(text: string): JsonObject {
-  if (/^\[\s*(\{|$)/.test(text))
-    throw new UnreadableRecord("a JSON list, where each line should be one exchange (jq -c '.[]' does that)");
-  try {
-    return asObject(JSON.parse(text));
+    return JSON.parse(text);
   } catch {
-    if (text.includes("\0")) throw new UnreadableRecord("not UTF-8 text: it may be compressed, or UTF-16");
-    if (text.includes("}\r{")) throw new UnreadableRecord("its lines end in CR alone, and should end in LF or CRLF");
-    throw new UnreadableRecord(text.startsWith("{") ? "torn or broken JSON" : "not JSON");
+    return undefined;
   }
-}
-
-function ours(record: JsonObject): JsonObject {
-  if (record.toolmend === RECORDING_VERSION) return record;
-  if (typeof record.toolmend !== "number") throw new UnreadableRecord("not a recorded exchange");
-  throw new UnreadableRecord(`version ${record.toolmend} of the recording format, which needs a later toolmend`);
 }

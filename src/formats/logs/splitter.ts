@@ -1,17 +1,18 @@
-/** Characters in one line of a recording, or one entry of a HAR file. */
+/** The longest line, list entry or YAML file that is read, in characters. */
 export const MAX_RECORD_LENGTH = 64 * 2 ** 20;
 
-/** One record of a log, numbered from 1: its text, or why there is none. */
-export type Piece = { number: number; text: string } | { number: number; fault: string };
+/** One record of a log, numbered from 1: its JSON text, its parsed value, or why it cannot be read. */
+export type RawRecord = { number: number } & ({ text: string } | { value: unknown } | { fault: string });
 
-/** Cuts text that comes in chunks into records. */
+/** Splits text that arrives in chunks into records. */
 export interface Splitter {
-  write(chunk: string): Iterable<Piece>;
-  end(): Iterable<Piece>;
+  readonly unit: "line" | "entry";
+  write(chunk: string): Iterable<RawRecord>;
+  end(): Iterable<RawRecord> | AsyncIterable<RawRecord>;
 }
 
-/** The record that is being read. Past the bound it is only measured. */
-export class PendingRecord {
+/** Collects the text of one record. Past the limit, it keeps only the length. */
+export class RecordBuffer {
   #text = "";
   #length = 0;
   #count = 0;
@@ -21,7 +22,7 @@ export class PendingRecord {
     this.#text = this.#length > MAX_RECORD_LENGTH ? "" : this.#text + part;
   }
 
-  take(): Piece {
+  take(): RawRecord {
     const [number, text, length] = [++this.#count, this.#text, this.#length];
     this.#text = "";
     this.#length = 0;
@@ -30,9 +31,10 @@ export class PendingRecord {
 }
 
 export class LineSplitter implements Splitter {
-  readonly #line = new PendingRecord();
+  readonly unit = "line";
+  readonly #line = new RecordBuffer();
 
-  *write(chunk: string): Iterable<Piece> {
+  *write(chunk: string): Iterable<RawRecord> {
     let start = 0;
     for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
       this.#line.add(chunk.slice(start, end));
@@ -42,7 +44,7 @@ export class LineSplitter implements Splitter {
     this.#line.add(chunk.slice(start));
   }
 
-  end(): Iterable<Piece> {
+  end(): Iterable<RawRecord> {
     return [this.#line.take()];
   }
 }
