@@ -1,5 +1,5 @@
 // npm run bench [-- NAME...]. Every figure is a ratio or a bound within one run, so it carries over to other machines.
-const QUICK = ["engine", "start-up", "middleware", "proxy"];
+const QUICK = ["engine", "start-up", "bundle", "middleware", "proxy"];
 const SLOW = ["soak", "doctor", "limits"];
 
 const asked = process.argv.slice(2);

@@ -1,19 +1,27 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { build, transform } from "esbuild";
+import { requiredBuiltins, withoutFormats } from "./bundled-libraries.mjs";
+import { ruleDocs } from "./rule-docs.mjs";
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
-rmSync("dist", { recursive: true, force: true });
+const LIBRARY = {
+  index: "src/index.ts",
+  testing: "src/testing/index.ts",
+  doctor: "src/doctor/index.ts",
+  node: "src/node.ts",
+};
 
-// Bundled, because loading a file for each rule would take longer than checking a request. A library of which we use
-// a small part is a development dependency, so that only that part is shipped.
-const { metafile } = await build({
+// The code is bundled, because loading a file for each rule would take longer than checking a request. Libraries are
+// bundled too, so that only the parts in use are installed. That is why they are development dependencies.
+const { outputFiles, metafile } = await build({
   entryPoints: {
-    index: "src/index.ts",
-    testing: "src/testing/index.ts",
-    doctor: "src/doctor/index.ts",
-    node: "src/node.ts",
+    ...LIBRARY,
     cli: "src/cli/main.ts",
+    // Not shipped. It puts the code that `wrapFetch` needs in chunks of its own, so that an application's bundler can
+    // drop all other chunks.
+    transport: "src/transport/adapters.ts",
   },
   outdir: "dist",
   bundle: true,
@@ -22,15 +30,43 @@ const { metafile } = await build({
   platform: "node",
   mainFields: ["module", "main"],
   target: "node20",
-  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  // `kerberos` is an optional import of https-proxy-agent.
+  external: [...Object.keys({ ...dependencies, ...peerDependencies }), "kerberos"],
+  plugins: [ruleDocs(), requiredBuiltins(), withoutFormats()],
   metafile: true,
+  write: false,
 });
+
+const libraryFiles = new Set(Object.keys(LIBRARY).map((name) => `dist/${name}.js`));
+for (const file of libraryFiles) {
+  for (const { path, external } of metafile.outputs[file].imports) if (!external) libraryFiles.add(path);
+}
+
+// Jest cannot run `import()` by default.
+const COMMONJS = { format: "cjs", platform: "node", supported: { "dynamic-import": false } };
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist/cjs", { recursive: true });
+writeFileSync("dist/cjs/package.json", '{ "type": "commonjs", "sideEffects": false }\n');
+for (const { path, text } of outputFiles) {
+  const name = basename(path);
+  if (libraryFiles.has(`dist/${name}`)) {
+    // No chunk has side effects, and an application's bundler warns about each bare import.
+    const code = text.replace(/^import "\.\/chunk-\w+\.js";\n/gm, "");
+    writeFileSync(path, code);
+    writeFileSync(`dist/cjs/${name}`, (await transform(code, { ...COMMONJS, ...COMPACT })).code);
+  } else if (name !== "transport.js") {
+    writeFileSync(path, (await transform(text, COMPACT)).code, { mode: name === "cli.js" ? 0o755 : 0o644 });
+  }
+}
 
 const bundled = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
 const notices = [...new Set(bundled)].sort().map((folder) => {
-  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `# ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${licence}`, "utf8")}`;
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  return `# ${name}\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : `License: ${license}\n`}`;
 });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n"));

@@ -2,7 +2,7 @@ import { Rejection } from "../api/rejection.js";
 import { toFinding } from "../engine/check.js";
 import { type CheckOptions, type EngineOptions, validateOptions } from "../engine/options.js";
 import { findAll } from "../engine/run-rules.js";
-import { RULES } from "../rules/index.js";
+import { docsOf } from "../rules/docs.js";
 import { byFragment } from "./by-fragment.js";
 import { byWording } from "./by-wording.js";
 import { byWords } from "./by-words.js";
@@ -57,12 +57,13 @@ function distinct(candidates: readonly Candidate[]): Candidate[] {
 }
 
 function toExplanation({ topic: { id, summary, why, hint, related }, match }: Candidate): Explanation {
-  const example = match === "id" ? RULES.find((rule) => rule.id === id)?.examples().invalid[0] : undefined;
+  const docs = docsOf(id);
+  const example = match === "id" ? docs?.example : undefined;
   return {
     rule: id,
     match,
     summary,
-    why,
+    why: docs?.why ?? why,
     hint,
     ...(related && { related: [...related] }),
     ...(example && { example: structuredClone(example) }),

@@ -53,10 +53,52 @@ test.each([tarball, repository].map((source) => [source.name, source]))(
   },
 );
 
+const JEST_TEST = `
+const { Anthropic } = require("@anthropic-ai/sdk");
+const { middleware } = require("toolmend");
+const { doctor } = require("toolmend/doctor");
+const { recordTo } = require("toolmend/node");
+const { mockApi } = require("toolmend/testing");
+
+test("a forced call reaches the test server through the middleware", async () => {
+  const server = await mockApi().listen();
+  const client = new Anthropic({ baseURL: server.url, apiKey: "dummy", middleware: [middleware({ log: false })] });
+  const { content } = await client.messages.create({
+    model: "claude-opus-5-6",
+    max_tokens: 1024,
+    messages: [{ role: "user", content: "Is it cold?" }],
+    tools: [{ name: "weather", input_schema: { type: "object" } }],
+    tool_choice: { type: "any" },
+  });
+  await server.close();
+  expect(content).toMatchObject([{ type: "tool_use", name: "weather" }]);
+  expect([typeof doctor, typeof recordTo]).toEqual(["function", "function"]);
+});`;
+
+const TYPED = `
+import Anthropic from "@anthropic-ai/sdk";
+import { type Finding, check, middleware } from "toolmend";
+import { doctor } from "toolmend/doctor";
+import { recordTo } from "toolmend/node";
+import { mockApi } from "toolmend/testing";
+
+export const client = new Anthropic({ fetch: mockApi().fetch, middleware: [middleware({ record: recordTo("log") })] });
+export const findings: Finding[] = check({});
+// @ts-expect-error The types are real, not any.
+doctor(1);`;
+
+test("Jest with its defaults runs it, and tsc --module node16 accepts it", { timeout: 600_000 }, () => {
+  const files = { "client.test.js": JEST_TEST, "typed.cts": TYPED, "typed.mts": TYPED };
+  const app = folderWith({ "package.json": { private: true }, ...files });
+  const packages = [tarball(), "jest@30", "typescript@5", "@types/node@20", "@anthropic-ai/sdk@1"];
+  run(app, "npm", "install", "--no-audit", "--no-fund", ...packages);
+  expect(JSON.parse(run(app, "node_modules/.bin/jest", "--json"))).toMatchObject({ success: true, numPassedTests: 1 });
+  const flags = ["--module", "node16", "--target", "es2022", "--strict", "--noEmit"];
+  expect(run(app, "node_modules/.bin/tsc", ...flags, "typed.cts", "typed.mts")).toBe("");
+});
+
 test("publint and attw accept the package", { timeout: 300_000 }, () => {
   const file = tarball();
   expect(run(ROOT, "node_modules/.bin/publint", "--strict", file)).toContain("All good");
-  expect(run(ROOT, "node_modules/.bin/attw", "--profile", "esm-only", "--no-definitely-typed", file)).toContain(
-    "toolmend/testing",
-  );
+  expect(run(ROOT, "node_modules/.bin/attw", "--no-definitely-typed", file)).toContain("toolmend/testing");
 });

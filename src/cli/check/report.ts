@@ -1,5 +1,6 @@
 import type { RuleFinding } from "../../engine/run-rules.js";
 import { formatPath } from "../../json/value.js";
+import { docsOf } from "../../rules/docs.js";
 import { type Rule, SEVERITIES, type Severity } from "../../rules/rule.js";
 import { plural } from "../../text/words.js";
 import { type Colours, colouredSeverity, printable } from "../terminal.js";
@@ -30,7 +31,7 @@ export function* formatFinding(sightings: readonly LocatedFinding[], colours: Co
       `  ${printable(message)}`,
       colours.dim(`  | ${printable(place.excerpt)}`),
     ];
-    if (!introduced.has(rule)) lines.push(labelled("why", rule.why));
+    if (!introduced.has(rule)) lines.push(labelled("why", docsOf(rule.id)?.why ?? rule.summary));
     if (!introduced.has(rule) || hint !== rule.hint) lines.push(labelled("hint", hint));
     if (fix) lines.push(labelled("fix", `${fix.title} (${["toolmend fix", ...flagsToFix(diagnosis)].join(" ")})`));
     introduced.add(rule);
