@@ -1,8 +1,15 @@
 import type { Context } from "./context.js";
 
-const MESSAGES = /(\/v1)?\/messages(\/count_tokens)?\/?$/;
+/** What the URL and the headers of a POST request tell about its body. */
+export interface Route {
+  /** `messages` includes `count_tokens`, and the same API on Vertex and on Bedrock's InvokeModel. */
+  kind: "messages" | "batch" | "converse";
+  context: Context;
+}
+
+const MESSAGES = /(\/v1)?\/messages(?:\/(count_tokens|batches))?\/?$/;
 const VERTEX = /\/publishers\/anthropic\/models\/([^/]+):(?:rawPredict|streamRawPredict)$/;
-const BEDROCK = /\/model\/(.+)\/invoke(?:-with-response-stream)?$/;
+const BEDROCK = /\/model\/(.+)\/(?:invoke(?:-with-response-stream)?|(converse)(?:-stream)?)$/;
 
 const HOSTS: readonly [RegExp, Context["platform"]][] = [
   [/^api\.anthropic\.com$/, "anthropic"],
@@ -11,32 +18,52 @@ const HOSTS: readonly [RegExp, Context["platform"]][] = [
   [/\.azure\.com$/, "foundry"],
 ];
 
-/** A browser's fetch takes a relative URL. */
-const BASE = "relative:/";
+const OTHER_VENDORS = /deepseek|gemini|gemma|glm-|gpt-|grok|kimi|llama|minimax|mistral|qwen/i;
 
-export const parseUrl = (url: string): URL | undefined => (URL.canParse(url, BASE) ? new URL(url, BASE) : undefined);
+/** Other vendors use this protocol too, and reject other things. */
+export const isOtherVendor = (model = ""): boolean => OTHER_VENDORS.test(model) && !/claude/i.test(model);
 
-/** What the URL and headers of a POST tell about its body. `undefined` where that is no request of the Messages API. */
-export function readRoute(url: string, headers: Headers): Context | undefined {
+export function parseUrl(url: string): URL | undefined {
+  try {
+    // A browser's `fetch` takes a relative URL.
+    return new URL(url, "relative:/");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Returns `undefined` for a route that toolmend does not know. */
+export function parseRoute(url: string, headers: Pick<Headers, "get">): Route | undefined {
   const { pathname = "", hostname = "" } = parseUrl(url) ?? {};
   const version = headers.get("anthropic-version") ?? undefined;
   const betas = headers.get("anthropic-beta")?.match(/[^\s,]+/g) ?? [];
-  const common = { endpoint: "messages", version, betas } as const;
+  const route = (kind: Route["kind"], context: Context): Route => ({
+    kind,
+    context: { endpoint: "messages", version, betas, ...context },
+  });
 
   const [, onVertex] = VERTEX.exec(pathname) ?? [];
-  if (onVertex === "count-tokens") return { ...common, platform: "vertex", endpoint: "count_tokens" };
-  if (onVertex) return { ...common, platform: "vertex", model: unescaped(onVertex) };
+  if (onVertex === "count-tokens") return route("messages", { platform: "vertex", endpoint: "count_tokens" });
+  if (onVertex) return route("messages", { platform: "vertex", model: decodeModel(onVertex) });
 
-  const [, onBedrock] = BEDROCK.exec(pathname) ?? [];
-  if (onBedrock) return { ...common, platform: "bedrock", model: unescaped(onBedrock) };
+  const [, onBedrock, converse] = BEDROCK.exec(pathname) ?? [];
+  if (onBedrock)
+    return route(converse ? "converse" : "messages", { platform: "bedrock", model: decodeModel(onBedrock) });
 
-  const [isMessages, isVersioned, counts] = MESSAGES.exec(pathname) ?? [];
-  // A gateway may leave out /v1, but so do the many other services that have a route of this name.
-  if (!isMessages || !(isVersioned || version)) return undefined;
+  const [isMessages, hasV1, suffix] = MESSAGES.exec(pathname) ?? [];
+  // A client may leave out /v1. Many other services have a /messages route too, but none has this version header.
+  if (!isMessages || !(hasV1 || version)) return undefined;
   const platform = HOSTS.find(([host]) => host.test(hostname))?.[1];
-  return { ...common, platform, endpoint: counts ? "count_tokens" : "messages" };
+  if (suffix === "batches") return route("batch", { platform, batch: true });
+  return route("messages", { platform, endpoint: suffix ? "count_tokens" : "messages" });
+}
+
+/** The context of a single Messages API request, or `undefined` for any other route. */
+export function readRoute(url: string, headers: Pick<Headers, "get">): Context | undefined {
+  const route = parseRoute(url, headers);
+  return route?.kind === "messages" ? route.context : undefined;
 }
 
 /** Model ids are ASCII. Unlike `decodeURIComponent`, this does not throw on a stray percent sign. */
-const unescaped = (segment: string): string =>
+const decodeModel = (segment: string): string =>
   segment.replace(/%([0-7][\da-f])/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));

@@ -12,51 +12,77 @@ export const SSE_HEADERS: Readonly<Record<string, string>> = {
   "cache-control": "no-cache",
 };
 
+const END_OF_FRAME = "\n\n";
+
 export function isEventStream(headers: Headers): boolean {
   return headers.get("content-type")?.toLowerCase().startsWith("text/event-stream") ?? false;
 }
 
-/** One frame. It names the event, since the official SDK skips a frame that does not. */
+/** One frame. It has an `event:` line, because the official SDK skips a frame without one. */
 export function encodeEvent(event: StreamEvent, json: string = jsonOf(event)): string {
-  return `event: ${event.type}\ndata: ${json.replace(/[\r\n]/g, " ")}\n\n`;
+  return `event: ${event.type}\ndata: ${json.replace(/[\r\n]/g, " ")}${END_OF_FRAME}`;
 }
 
 const sources = new WeakMap<StreamEvent, string>();
 
-/** An event as JSON. One that was read from a stream keeps its own text, and so its large integers. */
+/** An event as JSON. An event that was read from a stream keeps its original text, and so its large integers. */
 export function jsonOf(event: StreamEvent): string {
   return sources.get(event) ?? JSON.stringify(event);
 }
 
-/** The events of a whole stream. A last frame counts without its blank line, which logs often trim. */
+/** The events of a whole stream. The last frame may lack its blank line, which logs often trim. */
 export function parseEvents(text: string): StreamEvent[] {
   const events: StreamEvent[] = [];
   parserInto(events).feed(text + END_OF_FRAME);
   return events;
 }
 
+/** Returns a function that takes the next chunk, or nothing at the end, and returns the events that are now complete. */
+export function eventParser(): (chunk?: Uint8Array) => StreamEvent[] {
+  const events: StreamEvent[] = [];
+  const parser = parserInto(events);
+  const decoder = new TextDecoder();
+  return (chunk) => {
+    parser.feed(chunk ? decoder.decode(chunk, { stream: true }) : END_OF_FRAME);
+    return events.splice(0);
+  };
+}
+
+/** Like `eventParser`, but returns each frame's exact text, for passing it on unchanged. */
+export function frameSplitter(): (chunk?: Uint8Array) => string[] {
+  const decoder = new TextDecoder();
+  let pending = "";
+  return (chunk) => {
+    const text = decoder.decode(chunk, { stream: chunk !== undefined });
+    pending += text;
+    if (!chunk) return [pending];
+    // A long line is not searched again for each of its chunks.
+    if (!/[\r\n]/.test(text)) return [];
+    const frames: string[] = [];
+    let start = 0;
+    for (const { 0: blankLine, index } of pending.matchAll(/\n\r?\n|\r\r/g)) {
+      frames.push(pending.slice(start, index + blankLine.length));
+      start = index + blankLine.length;
+    }
+    pending = pending.slice(start);
+    return frames;
+  };
+}
+
 /** The events of a body as they arrive. Leaving the loop early cancels the body. */
 export async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<StreamEvent> {
-  const arrived: StreamEvent[] = [];
-  const parser = parserInto(arrived);
-  const decoder = new TextDecoder();
+  const parse = eventParser();
   const reader = body.getReader();
   try {
-    for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      parser.feed(decoder.decode(read.value, { stream: true }));
-      yield* arrived.splice(0);
-    }
-    parser.feed(END_OF_FRAME);
-    yield* arrived;
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield* parse(read.value);
+    yield* parse();
   } finally {
-    // Not awaited: one branch of a teed body is only cancelled once the other is.
+    // Not awaited: one branch of a teed body is cancelled only when the other is.
     reader.cancel().catch(() => {});
   }
 }
 
-const END_OF_FRAME = "\n\n";
-
-/** Frames that hold no event, such as a gateway's `[DONE]` or one that was cut off, are skipped. */
+/** Skips frames that hold no event, such as a gateway's `[DONE]` or a frame that was cut off. */
 function parserInto(events: StreamEvent[]): EventSourceParser {
   return createParser({
     onEvent({ event: name, data }) {

@@ -31,6 +31,17 @@ export class Fallback {
     this.#avoided.add(this.#keyOf(feature, request));
   }
 
+  /** Does without a feature from now on. If a resend then succeeds, other calls do without it too. */
+  giveUp(feature: UnsupportedFeature, request: FallbackRequest): void {
+    this.avoid(feature, request);
+    this.#suspects.set(this.#keyOf(feature, request), feature);
+  }
+
+  /** The API has accepted the feature. */
+  forget(feature: UnsupportedFeature, request: FallbackRequest): void {
+    if (!this.memory.isEmpty) this.memory.forget(this.#keyOf(feature, request));
+  }
+
   /** Gives up the feature that an API error blames, and returns it. `used` lists the features that the request had. */
   rejected(
     status: number,
@@ -44,15 +55,13 @@ export class Fallback {
     }
     const features = status === 400 ? (Object.keys(FEATURES) as UnsupportedFeature[]) : [];
     const blamed = features.find((feature) => used.includes(feature) && FEATURES[feature].isBlamedBy(rejection));
-    if (!blamed) return undefined;
-    this.avoid(blamed, request);
-    this.#suspects.set(this.#keyOf(blamed, request), blamed);
+    if (blamed) this.giveUp(blamed, request);
     return blamed;
   }
 
   /** Call this after every success. Remembers the features that were given up on the way, and returns them. */
   accepted(used: readonly UnsupportedFeature[], request: FallbackRequest): UnsupportedFeature[] {
-    if (!this.memory.isEmpty) for (const feature of used) this.memory.forget(this.#keyOf(feature, request));
+    for (const feature of used) this.forget(feature, request);
     for (const key of this.#suspects.keys()) this.memory.remember(key, true);
     const learned = [...new Set(this.#suspects.values())];
     this.#suspects.clear();

@@ -3,19 +3,28 @@ import { type Rejection, UNEXPECTED_ROLE } from "../api/rejection.js";
 import { mentionsSchemas, refusesStrictField } from "../api/strict.js";
 import { asObject, asString, asText, type JsonObject } from "../json/value.js";
 import type { Rule } from "../rules/rule.js";
+import { billingLine } from "../rules/system/billing-line.js";
 import { systemUnsupported } from "../rules/system/unsupported.js";
 import { forcedWithThinking } from "../rules/tool-choice/forced-with-thinking.js";
 import { shortHash } from "../text/hash.js";
 
 /** Something that a model or a route may reject, and that toolmend can do without. */
 export type UnsupportedFeature =
-  "forced-calls" | "forced-calls-while-thinking" | "strict" | "added-strict" | "system-messages";
+  | "forced-calls"
+  | "forced-calls-while-thinking"
+  | "strict"
+  | "added-strict"
+  | "system-messages"
+  | "billing-line"
+  | "beta";
 
 /** A request before any fallback is applied to it. */
 export interface FallbackRequest {
   body: JsonObject;
   /** Needed where the model or the betas are not in the body. */
   context?: Context;
+  /** For the feature `beta`: which one. */
+  beta?: string;
 }
 
 interface FeatureFacts {
@@ -56,6 +65,12 @@ export const FEATURES: Readonly<Record<UnsupportedFeature, FeatureFacts>> = {
     description: "system messages",
     isBlamedBy: (rejection) => matchesRule(rejection, systemUnsupported) || rejection.matches(UNEXPECTED_ROLE),
   },
+  "billing-line": {
+    description: "Claude Code's billing line",
+    isBlamedBy: (rejection) => matchesRule(rejection, billingLine),
+  },
+  // `giveUpBetas` finds out which beta an error blames.
+  beta: { description: "a beta", isBlamedBy: () => false, dependsOn: ({ beta }) => beta },
 };
 
 function blamesToolChoice(rejection: Rejection): boolean {

@@ -28,9 +28,9 @@ export class FallbackMemory<Value = true> {
     return entry && { value: entry.value, isExpired: Date.now() >= entry.expiresAt };
   }
 
-  /** Call this only after a resend has succeeded. */
-  remember(key: string, value: Value): void {
-    const earlier = this.#entries.get(key);
+  /** Call this only after a resend has succeeded. `earlierKey` is the entry that this one confirms. */
+  remember(key: string, value: Value, earlierKey: string = key): void {
+    const earlier = this.#entries.get(earlierKey);
     // Concurrent requests that meet the same error count as one confirmation.
     const factor = earlier && Date.now() >= earlier.expiresAt ? 2 : 1;
     const lifetime = Math.min(factor * (earlier?.lifetime ?? FIRST_LIFETIME_MS), MAX_LIFETIME_MS);

@@ -1,5 +1,5 @@
 import { walkOnce } from "../request/shape-errors.js";
-import { textOfBytes } from "../transport/request/api-call.js";
+import { decodeUtf8 } from "../transport/request/read-call.js";
 import { JsonCursor } from "./json-bytes.js";
 import { sizeOf } from "./request-body.js";
 
@@ -18,7 +18,7 @@ const MAX_FOLLOWERS = 256;
 /** What a piece takes beyond its bytes, so that the limit also holds for very many tiny ones. */
 const PIECE_OVERHEAD = 256;
 
-export const parseBytes = (bytes: Uint8Array): unknown => JSON.parse(textOfBytes(bytes));
+export const parseBytes = (bytes: Uint8Array): unknown => JSON.parse(decodeUtf8(bytes));
 
 /**
  * `JSON.parse` for requests that repeat earlier ones. The tools, the system prompt and each message of a known

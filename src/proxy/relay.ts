@@ -1,11 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { errorResponse } from "../api/errors.js";
-import { readRoute } from "../api/route.js";
+import type { Route } from "../api/route.js";
 import { clientLeft } from "../http/listen.js";
 import { respond, respondWith, targetOf } from "../http/messages.js";
+import { asLazy, type ChangedRequest, headersOf, type LazyResponse } from "../transport/host.js";
 import type { TransportOptions } from "../transport/options.js";
-import { createPipeline, InvalidRequestError, type Pipeline } from "../transport/pipeline.js";
-import { type Fetch, textOfBytes } from "../transport/request/api-call.js";
+import { createPipeline, type Pipeline } from "../transport/pipeline.js";
+import { CallSummary, SUMMARY_HEADER } from "../transport/reporting/summary.js";
+import { InvalidRequestError } from "../transport/request/check-only.js";
+import { decodeUtf8 } from "../transport/request/read-call.js";
+import { withHeader } from "../transport/response/bodies.js";
 import { acceptOnlyReadable } from "./compression.js";
 import { endToEndHeaders } from "./headers.js";
 import type { ParseCache } from "./parse-cache.js";
@@ -28,7 +32,7 @@ export class Relay {
     options: TransportOptions,
     readonly cache: ParseCache,
   ) {
-    this.#pipeline = createPipeline(options);
+    this.#pipeline = createPipeline(options, "cli");
   }
 
   async handle(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -49,28 +53,43 @@ export class Relay {
 
     const url = this.upstream.urlOf(target);
     const headers = endToEndHeaders(incoming);
-    if (method === "POST" && readRoute(url, headers)) return this.#mended(incoming, url, headers, signal);
+    const route = method === "POST" && this.#pipeline.routeOf(url, headers);
+    if (route) return this.#mended(incoming, url, route, headers, signal);
     const hasBody = "content-length" in incoming.headers || "transfer-encoding" in incoming.headers;
     return this.upstream.send(url, { method, headers, body: hasBody ? incoming : undefined, signal });
   }
 
-  async #mended(incoming: IncomingMessage, url: string, headers: Headers, signal: AbortSignal): Promise<Answer> {
+  async #mended(
+    incoming: IncomingMessage,
+    url: string,
+    route: Route,
+    headers: Headers,
+    signal: AbortSignal,
+  ): Promise<Answer> {
     acceptOnlyReadable(headers);
     const { sent, decompressed } = await readBody(incoming, headers, this.maxBody);
     const chunks = decompressed ?? sent;
     const source = {
       parse: () => this.cache.parse(chunks),
-      text: () => textOfBytes(Buffer.concat(chunks)),
+      text: () => decodeUtf8(Buffer.concat(chunks)),
     };
     const asSent = { method: "POST", headers, body: sent, signal };
 
-    const fetch: Fetch = async (_, { body, headers: newHeaders } = {}) => {
-      const edited = typeof body === "string" && { headers: new Headers(newHeaders), body: [Buffer.from(body)] };
-      return toResponse(await this.upstream.send(url, { ...asSent, ...edited }));
+    const send = async (changed?: ChangedRequest): Promise<LazyResponse> => {
+      const edited = changed && {
+        headers: headersOf(unencoded(headers), changed),
+        body: [Buffer.from(changed.text())],
+      };
+      return asLazy(toResponse(await this.upstream.send(url, { ...asSent, ...edited })));
     };
-    const init = { method: "POST", headers: decompressed ? unencoded(headers) : headers, signal };
-    const response = await this.#pipeline(fetch, url, init, source);
-    return untouched(response) ?? response;
+    const summary = new CallSummary();
+    const response = (
+      await this.#pipeline.handle(
+        { url, route, headers: decompressed ? unencoded(headers) : headers, signal, body: source, send },
+        summary,
+      )
+    ).toResponse();
+    return summary.header ? withHeader(response, SUMMARY_HEADER, summary.header) : (untouched(response) ?? response);
   }
 
   #failure(error: unknown): Response {

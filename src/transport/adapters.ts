@@ -1,6 +1,12 @@
+import { asLazy, type ChangedRequest, headersOf, type LazyResponse } from "./host.js";
 import type { TransportOptions } from "./options.js";
-import { createPipeline } from "./pipeline.js";
-import type { Fetch } from "./request/api-call.js";
+import { createPipeline, type Pipeline } from "./pipeline.js";
+import { CallSummary, SUMMARY_HEADER } from "./reporting/summary.js";
+import { decodeUtf8 } from "./request/read-call.js";
+import { withHeader } from "./response/bodies.js";
+
+type FetchInput = string | URL | Request;
+type Fetch = (input: FetchInput, init?: RequestInit) => Promise<Response>;
 
 /** For `new Anthropic({ middleware: [middleware()] })`, and the SDK's Bedrock, Vertex and Foundry clients. */
 export function middleware(
@@ -11,11 +17,56 @@ export function middleware(
 ) => Promise<Response> {
   const pipeline = createPipeline(options);
   return (request, next) =>
-    pipeline((_, init) => next(init === request ? request : { ...request, ...init }), request.url, request);
+    fetchThrough(
+      pipeline,
+      (_, init) => next(init === request ? request : { ...request, ...init }),
+      request.url,
+      request,
+    );
 }
 
-/** For any client that takes a `fetch`. Whatever is not a request of the Messages API passes through. */
+/** For any client that takes a `fetch`. Requests to other APIs pass through unchanged. */
 export function wrapFetch(fetch: Fetch, options: TransportOptions = {}): Fetch {
   const pipeline = createPipeline(options);
-  return (input, init) => pipeline(fetch, input, init);
+  return (input, init) => fetchThrough(pipeline, fetch, input, init);
+}
+
+async function fetchThrough(
+  pipeline: Pipeline,
+  fetch: Fetch,
+  input: FetchInput,
+  given?: RequestInit,
+): Promise<Response> {
+  const request = typeof input === "object" && "url" in input ? input : undefined;
+  if ((given?.method ?? request?.method)?.toUpperCase() !== "POST") return fetch(input, given);
+  const url = request?.url ?? String(input);
+  const headers = new Headers(given?.headers ?? request?.headers);
+  const route = pipeline.routeOf(url, headers);
+  if (!route) return fetch(input, given);
+
+  const content = await readContent(given?.body ?? request?.clone().body);
+  if (content === undefined) return fetch(input, given);
+  // A stream can be read only once.
+  const init = given?.body instanceof ReadableStream ? { ...given, body: content as RequestInit["body"] } : given;
+  const signal = init?.signal ?? request?.signal;
+  const text = (): string => (typeof content === "string" ? content : decodeUtf8(content));
+
+  async function send(changed?: ChangedRequest): Promise<LazyResponse> {
+    if (!changed) return asLazy(await fetch(input, init));
+    const abort = changed.signal && { signal: signal ? AbortSignal.any([signal, changed.signal]) : changed.signal };
+    return asLazy(
+      await fetch(input, { ...init, ...abort, body: changed.text(), headers: headersOf(headers, changed) }),
+    );
+  }
+
+  const summary = new CallSummary();
+  const body = { text, parse: () => JSON.parse(text()) };
+  const response = (await pipeline.handle({ url, route, headers, signal, body, send }, summary)).toResponse();
+  return summary.header ? withHeader(response, SUMMARY_HEADER, summary.header) : response;
+}
+
+async function readContent(body: RequestInit["body"]): Promise<string | Uint8Array | undefined> {
+  if (typeof body === "string" || body instanceof Uint8Array) return body;
+  const isReadable = body instanceof ArrayBuffer || body instanceof Blob || body instanceof ReadableStream;
+  return isReadable ? new Uint8Array(await new Response(body).arrayBuffer()) : undefined;
 }

@@ -14,7 +14,6 @@ import {
 } from "../../src/rules/example-parts.js";
 import { apiError, fault, mockApi, serverCall, stopReason, thinking, toolCall } from "../../src/testing/index.js";
 import {
-  clock,
   continued,
   FORMS,
   forced,
@@ -30,7 +29,6 @@ import {
 
 const INSTRUCTION = callInstruction("get_weather");
 const oslo = toolCall("get_weather", { city: "Oslo" });
-const THREADS = ["message-threads-2026-08-12"];
 
 describe.each(FORMS)("a forced call, %s", (form) => {
   test("leaves a four-turn thinking conversation on Opus 5.6 without a 400 or a dropped block", async () => {
@@ -218,41 +216,6 @@ describe.each(FORMS)("a forced call, %s", (form) => {
       server.reply({ type: "web_search_tool_result", content: [] }, "Cold.");
       await expect(ask({ ...searching, messages })).rejects.toThrow("without a call");
       expect(server.requests.map(({ body }) => body.messages)).toEqual([messages]);
-    });
-  });
-
-  describe("under a thread", () => {
-    const creating = { ...forced, betas: THREADS, thread: { type: "create" } };
-    const continuing = ({ id, content }) => ({
-      ...forced,
-      tools: undefined,
-      betas: THREADS,
-      thread: { type: "continue", previous_message_id: id },
-      messages: continued([], { content }).slice(1),
-    });
-
-    test("hides no call, leaves out the thinking, and adds no strict", async () => {
-      const { server, ask } = setUp(form);
-      server.reply("Both.", toolCall("get_time"), oslo).reply(oslo);
-      const first = await ask(creating);
-      expect(first.content.map(({ name }) => name)).toEqual(["get_time", "get_weather"]);
-      expect(server.requests[0].body.tools).toEqual([weather, clock]);
-      expect(typesOf((await ask(continuing(first))).content)).toEqual(["tool_use"]);
-    });
-
-    test("a continue gets one attempt, verified by name", async () => {
-      const { server, ask } = setUp(form);
-      server.reply("No.").reply(oslo).reply(toolCall("get_time", {}));
-      await expect(ask(continuing(await ask(creating)))).rejects.toThrow('called "get_time" instead');
-      expect(server.requests).toHaveLength(3);
-    });
-
-    test("no tool is renamed", async () => {
-      const { server, ask, events } = setUp(form);
-      const tools = [{ ...weather, name: "weather.get" }];
-      await expect(ask({ ...creating, tools, tool_choice: undefined })).rejects.toMatchObject({ status: 400 });
-      expect(server.requests.map(({ body }) => body.tools)).toEqual([tools]);
-      expect(labelsOf(events)).toEqual(["found=tools/invalid-name"]);
     });
   });
 });

@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { parseEvents } from "../../src/api/stream-sse.js";
 import { serve } from "../../src/http/serve.js";
 import { apiError, fault, mockApi, stopReason, toolCall } from "../../src/testing/index.js";
-import { MAX_SILENCE_MS } from "../../src/transport/forced/pings.js";
+import { MAX_SILENCE_MS } from "../../src/transport/forced/ping-while-held.js";
 import { forced, setUp, sse, sseResponse, typesOf, wrapped } from "./setup.js";
 
 const streamed = { ...forced, stream: true };
@@ -47,7 +47,7 @@ test("input that is no JSON is a missed attempt", async () => {
   );
   const response = await post(streamed);
   expect(response.status).toBe(400);
-  expect(await response.text()).toContain("was no JSON");
+  expect(await response.text()).toContain("was not JSON");
 });
 
 test("headers wait for the first ping, and pings go on until the verdict", async () => {

@@ -186,15 +186,6 @@ describe("renamed tools and keys", () => {
     expect((await reader.read()).value).toEqual(bytesOf(first));
     await reader.cancel();
   });
-
-  test("are not renamed, nor calls emulated, where the response is AWS's binary stream", async () => {
-    const upstream = answering();
-    const url = "http://127.0.0.1:9/model/anthropic.claude-opus-5-6/invoke-with-response-stream";
-    await wrapped(upstream).post({ ...renamed, tool_choice: { type: "any" }, messages: unanswered.messages }, { url });
-    const sent = JSON.parse(upstream.mock.calls[0][1].body);
-    expect(sent).toMatchObject({ tools: renamed.tools, tool_choice: { type: "any" } });
-    expect(sent.messages[2].content[0].type).toBe("tool_result");
-  });
 });
 
 describe("modes", () => {

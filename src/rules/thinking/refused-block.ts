@@ -60,9 +60,9 @@ function firstRefused(request: IndexedRequest, rejection: Rejection): Block | un
   const { turns, messages, thinkingBlocks } = request;
   const index = rejection.messageIndex;
   if (rejection.matches(THINKING_BOUND)) {
-    const indexIsSure = turns.length === messages.length && turns.every(({ role }) => role !== "system");
-    if (!indexIsSure || index === undefined) return thinkingBlocks[0];
-    return thinkingBlocks.find(({ message }) => message.index === index);
+    // The API counts merged messages, and may not count system messages. So the block is in this turn or a later one.
+    const from = index === undefined ? 0 : (turns[index]?.messages[0].index ?? messages.length);
+    return thinkingBlocks.find(({ message }) => message.index >= from);
   }
   const candidates = index === undefined ? [thinkingBlocks] : [turns[index]?.blocks, messages[index]?.blocks];
   const blamed = candidates.flatMap((blocks) => blocks ?? []).find(({ type }) => isThinking(type));

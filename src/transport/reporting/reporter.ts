@@ -1,39 +1,97 @@
-import { causeOf, type TransportEvent } from "../events.js";
-import type { Settings } from "../options.js";
-import { withHeader } from "../response/responses.js";
+import { maskCredentials } from "../../api/credentials.js";
+import type { Rejection } from "../../api/rejection.js";
+import { toFinding } from "../../engine/check.js";
+import type { EngineOptions } from "../../engine/options.js";
+import { toChange } from "../../engine/repair.js";
+import type { RuleFinding } from "../../engine/run-rules.js";
+import { FEATURES, type UnsupportedFeature } from "../../fallback/features.js";
+import { Redactor } from "../../recording/redact.js";
+import { refusedBlock } from "../../rules/thinking/refused-block.js";
+import { type HostRequest, headersOf } from "../host.js";
+import type { TransportSettings } from "../options.js";
+import type { RepairState } from "../request/repair-state.js";
+import { causeOf, type TransportEvent } from "./events.js";
+import { logLineOf, optionsThatApply } from "./log-line.js";
+import type { CallSummary } from "./summary.js";
 import { activeSpan, addSpanEvent, type Span } from "./telemetry.js";
 
-const HEADER = "x-toolmend";
-const MAX_LINE = 400;
+const TRIM_FINDING = {
+  type: "found",
+  rule: "trim/too-large",
+  severity: "warning",
+  path: "messages",
+  hint: "The request is sent as short as it can be. Raise the token budget, or shorten what must stay.",
+} as const;
 
-/** Makes all that happens to one call visible: to the callback, in the log, on the span and in a response header. */
+/** Passes the events of one call to the listeners, the log, the active span, the recording and the summary. */
 export class Reporter {
-  readonly #labels = new Set<string>();
   readonly #unrecorded: TransportEvent[] = [];
+  readonly #reportedChanges = new Set<string>();
   #span: Span | undefined;
 
-  /** `logged` outlives the call. It holds types and causes, of which there is a fixed number. */
+  /** `logged` is shared by all calls. It holds pairs of event type and cause, and their number is fixed. */
   constructor(
-    readonly settings: Settings,
+    readonly settings: TransportSettings,
     readonly logged: Set<string>,
+    readonly summary: CallSummary,
+    readonly onHostEvent: HostRequest["onEvent"],
   ) {
-    void quietly(() => {
+    ignoreErrors(() => {
       this.#span = activeSpan();
     });
   }
 
-  tell(event: TransportEvent): void {
+  emit(event: TransportEvent): void {
     const { onEvent, record, log = console.warn } = this.settings;
     const label = `${event.type}=${causeOf(event)}`;
-    this.#labels.add(label);
+    this.summary.add(event);
     if (record) this.#unrecorded.push(event);
-    if (log && !this.logged.has(label)) void quietly(() => log(lineOf(event)));
+    if (log && !this.logged.has(label)) ignoreErrors(() => log(logLineOf(event)));
     this.logged.add(label);
-    void quietly(() => this.#span && addSpanEvent(this.#span, event));
-    void quietly(() => onEvent?.(event));
+    ignoreErrors(() => this.#span && addSpanEvent(this.#span, event));
+    ignoreErrors(() => onEvent?.(event));
+    ignoreErrors(() => this.onHostEvent?.(event));
   }
 
-  /** `undefined` where `work` throws. */
+  /** Reports the fixes that an earlier request of this call did not already have. */
+  changes({ fixed, trim }: RepairState): void {
+    const all = [...fixed.map(toChange), ...(trim?.changes ?? [])];
+    for (const change of all.filter((each) => !this.#reportedChanges.has(Object.values(each).join()))) {
+      this.#reportedChanges.add(Object.values(change).join());
+      this.emit({ type: change.rule === refusedBlock.id ? "recovered" : "repaired", ...change });
+    }
+    if (trim?.reason && !this.summary.found.has(TRIM_FINDING.rule))
+      this.emit({ ...TRIM_FINDING, message: trim.reason });
+  }
+
+  /** `options` is left out if no option could get the finding fixed. */
+  found(finding: RuleFinding, options: EngineOptions | undefined): void {
+    const applyWith = options && optionsThatApply(finding, options, this.settings);
+    this.emit({ type: "found", ...toFinding(finding), ...(applyWith && { applyWith }) });
+  }
+
+  /** Reports findings that are left in a repaired request. */
+  unfixed({ originOf, options }: RepairState, findings: readonly RuleFinding[]): void {
+    for (const finding of findings) this.found({ ...finding, path: originOf(finding.path) }, options);
+  }
+
+  emulated(model: string): void {
+    const message = `${model} does not take this forced call, so toolmend asks for the call and verifies the response.`;
+    this.emit({ type: "emulated", cause: "forced-call", message });
+  }
+
+  resent(status: number, rejection: Rejection, { url, headers }: HostRequest): void {
+    // A gateway may repeat the key in its error.
+    const text = maskCredentials(new Redactor(url, headersOf(headers)).text(rejection.text));
+    this.emit({ type: "resent", cause: `${status}`, message: `The API said: ${text}` });
+  }
+
+  learned(feature: UnsupportedFeature, model = "the model"): void {
+    const message = `On this upstream, ${model} rejects ${FEATURES[feature].description}.`;
+    this.emit({ type: "learned", cause: feature, message });
+  }
+
+  /** Reports an exception in `work`, and then returns `undefined`. */
   guard<Result>(work: () => Result): Result | undefined {
     try {
       return work();
@@ -43,33 +101,20 @@ export class Reporter {
   }
 
   ownFailure(error: unknown): undefined {
-    const message = `toolmend met an error of its own, and let the call go on: ${String(error)}`;
-    this.tell({ type: "bypassed", cause: "own-failure", message, error });
+    const message = `toolmend had an internal error, and let the call continue: ${String(error)}`;
+    this.emit({ type: "bypassed", cause: "own-failure", message, error });
   }
 
-  /** The events since this was last asked. */
+  /** The events since the last call of this method. */
   takeUnrecorded(): TransportEvent[] {
     return this.#unrecorded.splice(0);
   }
-
-  /** The very same response, if there is nothing to tell. */
-  stamp(response: Response): Response {
-    if (this.#labels.size === 0) return response;
-    const stamped = this.guard(() => withHeader(response, HEADER, [...this.#labels].join(", ")));
-    return stamped ?? response;
-  }
 }
 
-function lineOf(event: TransportEvent): string {
-  const place = "path" in event && event.path ? ` at ${event.path}` : "";
-  const remedy = "action" in event ? ` Fix: ${event.action}.` : "hint" in event ? ` ${event.hint}` : "";
-  const line = `toolmend: ${event.type} ${causeOf(event)}${place}: ${event.message}${remedy}`;
-  return (line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line).replace(/[\p{Cc}\p{Cf}\u2028\u2029]+/gu, " ");
-}
-
-/** A listener that throws or rejects has nowhere to be reported, and must not fail the call. */
-async function quietly(listener: () => unknown): Promise<void> {
+/** A listener that throws or rejects must not fail the call. */
+function ignoreErrors(listener: () => unknown): void {
   try {
-    await listener();
+    const result = listener();
+    if (result) Promise.resolve(result).catch(() => {});
   } catch {}
 }

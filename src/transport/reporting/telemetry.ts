@@ -1,4 +1,4 @@
-import { causeOf, type TransportEvent } from "../events.js";
+import { causeOf, type TransportEvent } from "./events.js";
 
 export interface Span {
   addEvent(name: string, attributes: Record<string, string | number>): unknown;
@@ -8,8 +8,8 @@ interface Registry {
   context?: { active(): { getValue(key: symbol): unknown } };
 }
 
-// Every 1.x copy of OpenTelemetry's API meets the others at these symbols. Importing it instead would break the
-// bundles of those who do not have it.
+// All 1.x copies of the OpenTelemetry API register themselves under these symbols. Importing the package instead would
+// break the bundles of applications that do not have it.
 const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 const SPAN = Symbol.for("OpenTelemetry Context Key SPAN");
 
@@ -18,7 +18,7 @@ export function activeSpan(): Span | undefined {
   return registry?.context?.active().getValue(SPAN) as Span | undefined;
 }
 
-/** The message stays out, since it can quote the conversation. */
+/** The event's message is left out, because it can quote the conversation. */
 export function addSpanEvent(span: Span, event: TransportEvent): void {
   span.addEvent(`toolmend.${event.type}`, {
     "toolmend.cause": causeOf(event),

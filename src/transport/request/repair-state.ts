@@ -1,121 +1,65 @@
-import type { EngineOptions } from "../../engine/options.js";
+import { type EngineOptions, selectorsOf } from "../../engine/options.js";
 import { type FixableFinding, runRepair } from "../../engine/run-repair.js";
 import type { RuleFinding } from "../../engine/run-rules.js";
-import { RENAMING_RULES, type Undo, undoRenames } from "../../engine/undo-renames.js";
-import { removeBlocks } from "../../fixes/content-edits.js";
-import type { JsonDocument } from "../../json/document.js";
+import { type Undo, undoRenames } from "../../engine/undo-renames.js";
 import { type Patch, patchOf, traceBack } from "../../json/patch.js";
-import { isSet, type Path } from "../../json/value.js";
-import { IndexedRequest } from "../../request/indexed-request.js";
-import { safe } from "../../rules/rule.js";
-import { refusedBlock } from "../../rules/thinking/refused-block.js";
-import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
-import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
-import { notDirect } from "../../rules/tool-choice/not-direct.js";
-import type { RuleOptions } from "../options.js";
-import type { ApiCall } from "./api-call.js";
+import type { Path } from "../../json/value.js";
+import type { Fix, Rule } from "../../rules/rule.js";
+import type { TrimPlan } from "../../trim/plan.js";
+import type { EditedBody } from "./edited-body.js";
 
-/** A step beyond the sure fixes. It is data, so that it can be taken again when the conversation comes back. */
-export interface Remedy {
-  /** Unlocks the fixes that match it. */
-  refusal?: string;
-  /** Rules whose doubtful faults are taken to be sure. */
-  trust?: readonly string[];
-  /** Rules whose fixes are applied even where they are unsafe. */
-  apply?: readonly string[];
-  /** The messages whose thinking is left out. Thinking that came later was made without it, and stays. */
-  dropThinking?: { from: number; until: number };
-}
-
-/** The first three would add an instruction that nothing verifies and the next request lacks. The last one must wait. */
-const WITHHELD = [forcedUnsupported, forcedWithThinking, notDirect, refusedBlock].map(({ id }) => id);
-
-export function engineOptionsOf(call: ApiCall, { rules, models, unsafe, apply, platform }: RuleOptions): EngineOptions {
-  // A thread's later requests have no tools to tell the old names by.
-  const canUndoRenames = !isSet(call.body.thread) && !call.hasOpaqueResponse;
-  return {
-    ...call.context,
-    // Where the application sends none, they may be left to a later middleware or a gateway.
-    betas: call.context.betas?.length ? call.context.betas : undefined,
-    platform: platform ?? call.context.platform,
-    rules,
-    models,
-    unsafe,
-    apply,
-    skipAdvice: true,
-    withhold: canUndoRenames ? WITHHELD : [...WITHHELD, ...RENAMING_RULES],
-  };
-}
-
-/** A request as far as it has been mended, and how it got there. */
+/** A request as far as it has been repaired, and how it got there. */
 export interface RepairState {
-  readonly document: JsonDocument;
+  readonly body: EditedBody;
   readonly options: EngineOptions;
   /** With paths into the application's request. */
   readonly fixed: readonly FixableFinding[];
-  /** With paths into `document`. */
+  /** With paths into `body`. Up to date only after `repaired`. */
   readonly remaining: readonly RuleFinding[];
-  readonly remedies: readonly Remedy[];
-  /** To be applied to a response's calls in this order. */
+  /** To be applied to the response's tool calls, in this order. */
   readonly undos: readonly Undo[];
-  /** Where a place in `document` is in the application's request. */
+  /** Set with the option `trim`. Its changes have paths into the application's request. */
+  readonly trim?: TrimPlan;
+  /** Maps a path in `body` to the path in the application's request. */
   originOf(path: Path): Path;
 }
 
-export function firstDraft(document: JsonDocument, options: EngineOptions): RepairState {
-  const given: RepairState = {
-    document,
-    options,
-    fixed: [],
-    remaining: [],
-    remedies: [],
-    undos: [],
-    originOf: (path) => path,
-  };
-  return mendDraft(given, options);
+export function initialState(body: EditedBody, options: EngineOptions): RepairState {
+  return { body, options, fixed: [], remaining: [], undos: [], originOf: (path) => path };
 }
 
-/** Its `document` is the same one, where the remedy changes nothing. */
-export function withRemedy(draft: RepairState, remedy: Remedy): RepairState {
-  const { options } = draft;
-  const { refusal, trust = [], apply = [], dropThinking } = remedy;
-  const next = mendDraft(dropThinking ? withoutThinking(draft, dropThinking) : draft, {
-    ...options,
-    refusal,
-    rules: { ...options.rules, ...Object.fromEntries(trust.map((id) => [id, "error"] as const)) },
-    apply: [...(options.apply ?? []), ...apply],
-  });
-  return next.document === draft.document ? next : { ...next, remedies: [...draft.remedies, remedy] };
-}
-
-function mendDraft(draft: RepairState, options: EngineOptions): RepairState {
-  const mending = runRepair(draft.document.value, options);
-  const undo = undoRenames(mending);
+/** Runs the engine. The result has the same `body` if nothing was fixed. */
+export function repaired(state: RepairState, options: EngineOptions = state.options): RepairState {
+  const result = runRepair(state.body.value, options);
+  const undo = undoRenames(result);
   return {
-    ...patched(draft, mending.patches, mending.fixed),
-    remaining: mending.remaining,
-    undos: undo ? [undo, ...draft.undos] : draft.undos,
+    ...patched(state, result.patches, result.fixed),
+    remaining: result.remaining,
+    undos: undo ? [undo, ...state.undos] : state.undos,
   };
 }
 
-function withoutThinking(draft: RepairState, { from, until }: NonNullable<Remedy["dropThinking"]>): RepairState {
-  const { thinkingBlocks } = new IndexedRequest(draft.document.value, draft.options);
-  const blocks = thinkingBlocks.filter(({ message }) => message.index >= from && message.index < until);
-  if (!blocks[0]) return draft;
-  const fix = safe(`leave out ${blocks.length} of ${thinkingBlocks.length} thinking blocks`, removeBlocks(blocks));
-  const { severity, hint } = refusedBlock;
-  const message = "The API refused this thinking.";
-  const change = { rule: refusedBlock, severity, path: blocks[0].path, message, hint, fix, confirmed: true };
-  return patched(draft, [patchOf(fix.edits)], [change]);
+/** Applies a fix that is made here and not by the engine. It is reported under `rule`. */
+export function withFix(state: RepairState, rule: Rule, path: Path, message: string, fix: Fix): RepairState {
+  const change = { rule, severity: rule.severity, path, message, hint: rule.hint, fix, confirmed: true };
+  return patched(state, fix.edits.length > 0 ? [patchOf(fix.edits)] : [], [change]);
 }
 
-function patched(draft: RepairState, patches: readonly Patch[], changes: readonly FixableFinding[]): RepairState {
-  let { document, originOf } = draft;
+export function isOff(rule: Rule, { rules }: EngineOptions): boolean {
+  return rules !== undefined && selectorsOf(rule).flatMap((name) => rules[name] ?? [])[0] === "off";
+}
+
+export function patched(
+  state: RepairState,
+  patches: readonly Patch[],
+  changes: readonly FixableFinding[] = [],
+): RepairState {
+  let { body, originOf } = state;
   for (const patch of patches) {
-    const [earlier, trace] = [originOf, traceBack(document.value, patch)];
+    const [earlier, trace] = [originOf, traceBack(body.value, patch)];
     originOf = (path) => earlier(trace(path));
-    document = document.patched(patch);
+    body = body.patched(patch);
   }
-  const fixed = [...draft.fixed, ...changes.map((change) => ({ ...change, path: draft.originOf(change.path) }))];
-  return { ...draft, document, originOf, fixed };
+  const fixed = [...state.fixed, ...changes.map((change) => ({ ...change, path: state.originOf(change.path) }))];
+  return { ...state, body, originOf, fixed };
 }

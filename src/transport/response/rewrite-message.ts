@@ -4,28 +4,31 @@ import type { JsonDocument } from "../../json/document.js";
 import { type Edit, remove, set } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject, type Path, valueAt } from "../../json/value.js";
 
-/** How a response differs from what the application gets. */
+/** Whether the application gets a block. It is called once for each block, in order. */
+export type BlockFilter = (block: JsonObject, position: number) => boolean;
+
+/** How the API's response is changed for the application. */
 export interface Rewrite {
   undos: readonly Undo[];
-  /** Asked about each block once, in order. */
-  shows?: (block: JsonObject) => boolean;
-  /** The usage of the attempts that were discarded. */
-  spent?: JsonObject;
+  filter?: BlockFilter;
+  /** The usage of earlier attempts, which is added to the response's own. */
+  discardedUsage?: JsonObject;
 }
 
-export function rewriteMessage(message: JsonDocument, { undos, shows, spent }: Rewrite): JsonDocument {
-  const restored = withNamesRestored(message, blockPathsIn(message, ["content"]), undos);
+export function rewriteMessage(message: JsonDocument, { undos, filter, discardedUsage }: Rewrite): JsonDocument {
+  const restored = undoRenamesAt(message, blockPathsIn(message, ["content"]), undos);
   const hidden = asArray(message.value.content).flatMap((block, index) =>
-    !shows || shows(asObject(block)) ? [] : remove(["content", index]),
+    !filter || filter(asObject(block), index) ? [] : remove(["content", index]),
   );
-  return restored.edited([...hidden, ...(spent ? [set(["usage"], addUsage(spent, message.value.usage))] : [])]);
+  const usage = discardedUsage ? [set(["usage"], addUsage(discardedUsage, message.value.usage))] : [];
+  return restored.edited([...hidden, ...usage]);
 }
 
 export const blockPathsIn = ({ value }: JsonDocument, content: Path): Path[] =>
   asArray(valueAt(value, content)).map((_, index) => [...content, index]);
 
-/** Gives the calls among the blocks at `paths` their declared names and keys back. */
-export function withNamesRestored<Value extends JsonObject>(
+/** Restores the declared names and keys of the tool calls among the blocks at `paths`. */
+export function undoRenamesAt<Value extends JsonObject>(
   document: JsonDocument<Value>,
   paths: readonly Path[],
   undos: readonly Undo[],

@@ -1,80 +1,102 @@
-import { encodeEvent, jsonOf, type StreamEvent } from "../../api/stream-sse.js";
+import { encodeEvent, frameSplitter, jsonOf, parseEvents, type StreamEvent } from "../../api/stream-sse.js";
 import { addUsage } from "../../api/usage.js";
 import { JsonDocument } from "../../json/document.js";
 import { literal, set } from "../../json/edit.js";
 import { JsonSource } from "../../json/source.js";
 import { asObject, asString, asText, isObject, isSet, type JsonObject, parseEmbedded } from "../../json/value.js";
-import { blockPathsIn, type Rewrite, withNamesRestored } from "./rewrite-message.js";
+import type { Reporter } from "../reporting/reporter.js";
+import { blockPathsIn, type Rewrite, undoRenamesAt } from "./rewrite-message.js";
 
-/** A call whose keys were renamed. They can be restored only once its input is whole. */
-interface HeldInput {
-  block: JsonObject;
-  json: string;
+/** Rewrites server-sent events as they arrive. A frame that needs no change keeps its bytes, and so does a comment. */
+export async function* rewriteStream(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  rewrite: Rewrite,
+  reporter: Reporter,
+): AsyncGenerator<string> {
+  const rewriter = new EventRewriter(rewrite);
+  const split = frameSplitter();
+  const rewriteFrame = (frame: string): string => {
+    const [event] = parseEvents(frame);
+    return (event && reporter.guard(() => rewriter.framesFor(event))) ?? frame;
+  };
+  for await (const chunk of chunks) yield split(chunk).map(rewriteFrame).join("");
+  yield split().map(rewriteFrame).join("");
 }
 
-/** Rewrites a stream event by event. An event that needs no change keeps its text. */
-export class StreamRewriter {
-  /** Each block's index for the application, or `undefined` where it is hidden. */
-  readonly #indices = new Map<unknown, number | undefined>();
-  readonly #inputs = new Map<unknown, HeldInput>();
-  #hidden = 0;
+interface OpenBlock {
+  /** The index that the application sees, or `undefined` if the block is hidden. */
+  index: number | undefined;
+  /** Set for a call whose keys were renamed. They can be restored only when its input is complete. */
+  call?: { block: JsonObject; json: string };
+}
+
+class EventRewriter {
+  /** By the API's index. */
+  readonly #blocks = new Map<unknown, OpenBlock>();
+  /** The API's indices of the hidden blocks. */
+  readonly #hidden = new Set<unknown>();
+  /** The position of the next block in the final message. */
+  #position = 0;
 
   constructor(readonly rewrite: Rewrite) {}
 
-  /** The frames that go out for an event. */
-  frames(event: StreamEvent): string {
+  /** The frames that replace an event, or `undefined` if it stays as it is. */
+  framesFor(event: StreamEvent): string | undefined {
     if (event.type === "content_block_start") this.#start(event);
-    if (!this.#indices.has(event.index)) return frameOf(this.#changed(event));
-    const index = this.#indices.get(event.index);
-    if (index === undefined) return "";
+    // An incomplete block is not part of the final message.
+    if (event.type === "content_block_stop" && event.incomplete === true) this.#position--;
+    const { index, call } = this.#blocks.get(event.index) ?? { index: event.index };
+    if (index === undefined && event.index !== undefined) return "";
 
-    const held = this.#inputs.get(event.index);
     const piece = asString(asObject(event.delta).partial_json);
-    if (held && piece !== undefined) {
-      held.json += piece;
-      // An empty piece in its place keeps the connection from falling silent.
+    if (call && piece !== undefined) {
+      call.json += piece;
+      // An empty piece keeps the connection from falling silent.
       return inputFrame(index, "");
     }
-    const input = held && event.type === "content_block_stop" ? inputFrame(index, this.#restored(held)) : "";
-    return input + frameOf(this.#changed(event).edited(index === event.index ? [] : [set(["index"], index)]));
+    const input = call && event.type === "content_block_stop" ? inputFrame(index, this.#restoreInput(call)) : "";
+    const { value, text } = this.#change(event).edited(index === event.index ? [] : [set(["index"], index)]);
+    return input || value !== event ? input + encodeEvent(value, text) : undefined;
   }
 
   #start({ index, content_block }: StreamEvent): void {
-    const { shows, undos } = this.rewrite;
+    const { filter, undos } = this.rewrite;
     const block = asObject(content_block);
-    const isShown = shows?.(block) ?? true;
-    this.#indices.set(index, isShown ? Number(index) - this.#hidden : undefined);
-    if (!isShown) this.#hidden++;
-    // Behind a later renaming, an earlier one knows the tool by another name.
+    const isShown = filter?.(block, this.#position++) ?? true;
+    // The block that follows an incomplete block reuses its index.
+    if (isShown) this.#hidden.delete(index);
+    else this.#hidden.add(index);
+    // With several renames, an earlier one knows the tool by another name.
     const mayHaveNewKeys = undos.length > 1 || undos[0]?.renamesKeysOf(asText(block.name));
-    if (block.type === "tool_use" && mayHaveNewKeys) this.#inputs.set(index, { block, json: "" });
+    this.#blocks.set(index, {
+      index: isShown ? Number(index) - this.#hidden.size : undefined,
+      call: block.type === "tool_use" && mayHaveNewKeys ? { block, json: "" } : undefined,
+    });
   }
 
-  #changed(event: StreamEvent): JsonDocument<StreamEvent> {
-    const { undos, spent } = this.rewrite;
+  #change(event: StreamEvent): JsonDocument<StreamEvent> {
+    const { undos, discardedUsage } = this.rewrite;
     const document = new JsonDocument(event, () => jsonOf(event));
-    if (event.type === "content_block_start") return withNamesRestored(document, [["content_block"]], undos);
+    if (event.type === "content_block_start") return undoRenamesAt(document, [["content_block"]], undos);
     if (event.type === "message_start") {
-      const restored = withNamesRestored(document, blockPathsIn(document, ["message", "content"]), undos);
+      const restored = undoRenamesAt(document, blockPathsIn(document, ["message", "content"]), undos);
       // Some clients add up the output tokens of the first and the last event.
-      const usage = spent && addUsage({ ...spent, output_tokens: 0 }, asObject(event.message).usage);
+      const usage = discardedUsage && addUsage({ ...discardedUsage, output_tokens: 0 }, asObject(event.message).usage);
       return restored.edited(usage ? [set(["message", "usage"], usage)] : []);
     }
-    if (event.type !== "message_delta" || !spent) return document;
-    // A count that is left out here stands as it was at the start, which has the sum already.
-    const repeated = Object.entries(spent).filter(([count]) => isSet(asObject(event.usage)[count]));
+    if (event.type !== "message_delta" || !discardedUsage) return document;
+    // A count that this event leaves out keeps its value from `message_start`, which already has the sum.
+    const repeated = Object.entries(discardedUsage).filter(([count]) => isSet(asObject(event.usage)[count]));
     return document.edited([set(["usage"], addUsage(Object.fromEntries(repeated), event.usage))]);
   }
 
-  #restored({ block, json }: HeldInput): string {
+  #restoreInput({ block, json }: NonNullable<OpenBlock["call"]>): string {
     if (!isObject(parseEmbedded(json))) return json;
     const call = new JsonDocument(block, JSON.stringify(block)).edited([set(["input"], literal(json))]);
-    const source = new JsonSource(withNamesRestored(call, [[]], this.rewrite.undos).text);
+    const source = new JsonSource(undoRenamesAt(call, [[]], this.rewrite.undos).text);
     return source.slice(source.nearest(["input"]));
   }
 }
 
-const frameOf = ({ value, text }: JsonDocument<StreamEvent>): string => encodeEvent(value, text);
-
-const inputFrame = (index: number, partial_json: string): string =>
+const inputFrame = (index: unknown, partial_json: string): string =>
   encodeEvent({ type: "content_block_delta", index, delta: { type: "input_json_delta", partial_json } });

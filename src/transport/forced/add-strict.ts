@@ -3,8 +3,8 @@ import type { Edit } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 
-/** `strict` changes `tools` for one request, so it is added only where nothing depends on them staying the same. */
-export function harmlessStrictEdits(request: IndexedRequest, forced: string | undefined): Edit[] {
+/** `strict` changes `tools` for one request, so it is added only if no thinking, cache entry or thread depends on them. */
+export function addStrict(request: IndexedRequest, forced: string | undefined): Edit[] {
   const hasBoundThinking = request.thinkingBlocks.length > 0 && request.model.prefixCheck !== "never";
   const isCached = request.breakpoints.length > 0 || request.automaticBreakpoint !== undefined;
   if (hasBoundThinking || isCached || isSet(request.body.thread)) return [];

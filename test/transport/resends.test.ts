@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { MAX_RESENDS } from "../../src/fallback/fallback.js";
+import { FIRST_LIFETIME_MS } from "../../src/fallback/memory.js";
 import { assistant, cached, call, question, result, text, user } from "../../src/rules/example-parts.js";
 import { apiError, toolCall } from "../../src/testing/index.js";
-import { LIFETIME_MS, Memory, MIN_ENTRIES } from "../../src/transport/recovery/memory.js";
-import { MAX_RESENDS } from "../../src/transport/request/plan.js";
 import {
   continued,
   FORMS,
@@ -13,7 +13,6 @@ import {
   setUp,
   statusesOf,
   typesOf,
-  URL,
   weather,
   wrapped,
 } from "./setup.js";
@@ -170,7 +169,7 @@ describe("a model released tomorrow", () => {
     }
     expect(sent.map(({ tool_choice }) => tool_choice.type)).toEqual(["tool", "auto", "auto"]);
     expect(sent[2].messages).toHaveLength(1);
-    expect(typesOf(events)).toEqual(["learned", "resent", "emulated", "emulated"]);
+    expect(typesOf(events)).toEqual(["resent", "emulated", "learned", "emulated"]);
   });
 
   test.each([
@@ -184,20 +183,13 @@ describe("a model released tomorrow", () => {
     expect(sent[2]).toEqual(request);
   });
 
-  test("is asked again after a day", async () => {
+  test("is asked again within minutes", async () => {
     vi.useFakeTimers({ toFake: ["Date"] });
     const { post, sent } = gated(refusingForcedCalls);
     await post(tomorrow);
-    vi.setSystemTime(Date.now() + LIFETIME_MS);
+    vi.setSystemTime(Date.now() + FIRST_LIFETIME_MS);
     await post(tomorrow);
     expect(sent[2]).toEqual(tomorrow);
-  });
-
-  test("is forgotten among too many others", async () => {
-    const memory = new Memory();
-    const callTo = (index) => ({ url: URL, headers: new Headers(), context: {}, body: { model: `model-${index}` } });
-    for (let index = 0; index <= 2 * MIN_ENTRIES; index++) await memory.learn(callTo(index), "strict");
-    expect([await memory.lacks(callTo(0)), await memory.lacks(callTo(MIN_ENTRIES + 1))]).toEqual([[], ["strict"]]);
   });
 
   test("that refuses forced calls only while thinking keeps them otherwise", async () => {

@@ -1,0 +1,71 @@
+import type { EngineOptions } from "../../engine/options.js";
+import { RENAMING_RULES } from "../../engine/undo-renames.js";
+import type { FallbackMemory } from "../../fallback/memory.js";
+import { isSet } from "../../json/value.js";
+import { refusedBlock } from "../../rules/thinking/refused-block.js";
+import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
+import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import { notDirect } from "../../rules/tool-choice/not-direct.js";
+import type { TransportSettings } from "../options.js";
+import type { Reporter } from "../reporting/reporter.js";
+import type { ConversationMemos } from "../resend/conversation-memo.js";
+import { scopeOf } from "../resend/scope.js";
+import type { ApiCall } from "./read-call.js";
+
+/**
+ * Rules whose fixes the engine must not apply in flight. The first three would add an instruction that nothing verifies
+ * and that the next request lacks. Thinking is dropped only as the last remedy.
+ */
+const WITHHELD = [forcedUnsupported, forcedWithThinking, notDirect, refusedBlock].map(({ id }) => id);
+const WITHHELD_WITH_RENAMES = [...WITHHELD, ...RENAMING_RULES];
+
+/** What all steps of one call share. */
+export class RequestContext {
+  readonly engineOptions: EngineOptions;
+  /** When a held stream last received data. */
+  lastEventAt = Date.now();
+  #scope: string | undefined;
+  #clientAbort: AbortController | undefined;
+
+  constructor(
+    readonly call: ApiCall,
+    readonly settings: TransportSettings,
+    readonly memory: { features: FallbackMemory; conversations: ConversationMemos },
+    readonly reporter: Reporter,
+  ) {
+    const { rules, models, unsafe, migrate, apply, platform = call.context.platform } = settings;
+    const { endpoint, model, version, betas } = call.context;
+    this.engineOptions = {
+      endpoint,
+      model,
+      version,
+      // If the application sends no betas, a later middleware or a gateway may add them.
+      betas: betas?.length ? betas : undefined,
+      platform,
+      rules,
+      models,
+      unsafe,
+      migrate,
+      apply,
+      skipAdvice: true,
+      // Undoing these renames needs the tools, which a thread's later requests do not have.
+      withhold: isSet(call.body.thread) ? WITHHELD_WITH_RENAMES : WITHHELD,
+    };
+  }
+
+  get scope(): string {
+    this.#scope ??= scopeOf(this.call);
+    return this.#scope;
+  }
+
+  /** Aborted when the application cancels a response body that the pipeline produces. */
+  get clientAbort(): AbortController {
+    this.#clientAbort ??= new AbortController();
+    return this.#clientAbort;
+  }
+
+  throwIfAborted(): void {
+    this.call.host.signal?.throwIfAborted();
+    this.#clientAbort?.signal.throwIfAborted();
+  }
+}
