@@ -2,6 +2,7 @@ import type { JsonObject } from "../json/value.js";
 import { untilAborted } from "./abort.js";
 import { type Call, isValid, resultOf, type ValidCall } from "./calls.js";
 import { failure, messageOf, type Output } from "./output.js";
+import { readReturned } from "./returned-value.js";
 
 /** Above this, a timer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -58,7 +59,9 @@ async function run({ entry, id, name, input }: ValidCall, limits: Limits): Promi
 
   let returned: unknown;
   try {
-    returned = await untilAborted(signal, () => entry.run?.(input, { signal, id, name }));
+    returned = await untilAborted(signal, async () =>
+      readReturned(await entry.run?.(input, { signal, id, name }), signal),
+    );
     timeout.signal.throwIfAborted();
   } catch (error) {
     if (!signal.aborted) return { ...failure(`The tool failed: ${messageOf(error)}`), error };

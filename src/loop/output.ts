@@ -1,7 +1,7 @@
 import { contentBlock } from "../api/block-shapes.js";
 import { isBlank, textBlock } from "../api/blocks.js";
 import { mismatchesOf } from "../api/shape.js";
-import { asArray, asObject, asString, isSet, type JsonObject } from "../json/value.js";
+import { asArray, asObject, asString, isObject, isSet, type JsonObject } from "../json/value.js";
 
 /** The fields of a `tool_result` that say how the call went. */
 export interface Output {
@@ -25,16 +25,43 @@ export function messageOf(thrown: unknown): string {
 export function outputOf(value: unknown): Output {
   if (value === undefined || isBlank(value)) return {};
   if (typeof value === "string") return { content: value };
-  // A copy, since a handler that used its blocks again would change the history.
+  if (isOpaque(value)) throw new Error(`${typeNameOf(value)} has no JSON form. Return a string or plain data.`);
+  // Copied, because a handler that reuses its blocks would otherwise change the history.
   if (isContent(value)) return { content: JSON.parse(JSON.stringify(value)) };
-  return { content: JSON.stringify(value, asJson) };
+  return { content: JSON.stringify(value, replacer) };
 }
 
-function asJson(_: string, value: unknown): unknown {
+/** Keeps the values that `JSON.stringify` would write as `{}` or throw on. */
+function replacer(_: string, value: unknown): unknown {
+  if (typeof value === "bigint" || value instanceof RegExp) return String(value);
+  if (typeof value !== "object") return value;
   if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value];
-  return typeof value === "bigint" ? String(value) : value;
+  if (isError(value)) return { ...value, name: value.name, message: messageOf(value) };
+  if (isOpaque(value)) return `[${typeNameOf(value)}, which has no JSON form]`;
+  return hasHiddenState(value) ? [...(value as Iterable<unknown>)] : value;
 }
+
+/** An instance of a class that shows `JSON.stringify` nothing of what it holds. */
+function hasHiddenState(value: unknown): boolean {
+  if (!isObject(value) || typeof value.toJSON === "function") return false;
+  const prototype = Object.getPrototypeOf(value);
+  // Not compared with `Object.prototype`, because each realm has its own.
+  const isPlain = !prototype || !Object.getPrototypeOf(prototype);
+  return value instanceof Promise || (!isPlain && Object.keys(value).length === 0);
+}
+
+function isOpaque(value: unknown): boolean {
+  if (typeof value === "function" || typeof value === "symbol") return true;
+  // Reading an iterator uses it up, and may never end. Collections such as `Set` and `Headers` are safe to read.
+  const isCollection = Symbol.iterator in Object(value) && !("next" in Object(value));
+  return hasHiddenState(value) && !isCollection && !(value instanceof RegExp);
+}
+
+const typeNameOf = (value: unknown): string =>
+  Object(value).constructor?.name || Object.prototype.toString.call(value).slice(8, -1);
+
+export const isError = (value: unknown): value is Error =>
+  value instanceof Error || Object.prototype.toString.call(value) === "[object Error]";
 
 /** Only what the API takes as it is. Records that merely have a `type` are data. */
 function isContent(value: unknown): boolean {
