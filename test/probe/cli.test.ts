@@ -142,3 +142,19 @@ test.each([
   expect([code, server.requests]).toEqual([2, []]);
   expect(stderr).toContain(cause);
 });
+
+test("a file from release 0.1.0 runs, and sends its requests as written", async () => {
+  const { server, probe } = await offlineProbe();
+  server.always(toolCall("get_order", { number: "A-1042" }));
+  const file = readFileSync(new URL("fixtures/released-probe.jsonc", import.meta.url), "utf8");
+  const { code, stdout } = await probe(file, ["--runs=1", "--concurrency=1", "--format=json"]);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ version: 1, threshold: 0.9, models: [{ runs: 5, passed: 1 }] });
+  expect(server.requests[0].body).toEqual({
+    model: MODEL,
+    max_tokens: 4096,
+    system: "You answer the customers of an online bookshop.",
+    tools: Array(3).fill(expect.not.objectContaining({ strict: true })),
+    messages: [{ role: "user", content: "Where is order A-1042?" }],
+  });
+});
