@@ -1,10 +1,11 @@
 export type { Context } from "./api/context.js";
 export type { ModelOverride } from "./api/find-model.js";
-export { check, type Finding } from "./engine/check.js";
+export type { Finding } from "./engine/check.js";
 export type { CheckOptions, RepairOptions } from "./engine/options.js";
-export { type Change, type Repair, repair } from "./engine/repair.js";
+export type { Change, Repair } from "./engine/repair.js";
 export { type ExplainOptions, explain } from "./explain/explain.js";
 export type { Explanation } from "./explain/explanation.js";
+export { check, repair } from "./formats/library.js";
 export { type CallOptions, callTool } from "./loop/call-tool.js";
 export { ToolLoopError } from "./loop/error.js";
 export { type RunOptions, runTools } from "./loop/run-tools.js";

@@ -3,9 +3,11 @@ import { canonicalModelId, type ModelOverrides } from "../api/find-model.js";
 import { MODELS } from "../api/models.js";
 import { overrideShape } from "../api/override-shape.js";
 import { complaintAbout, mismatchesOf } from "../api/shape.js";
-import { formatPath, isObject } from "../json/value.js";
+import { formatPath, isObject, type JsonObject } from "../json/value.js";
+import { FORMAT_RULES } from "../rules/format-rules.js";
 import { RULES } from "../rules/index.js";
 import { type Rule, SEVERITIES, type Severity } from "../rules/rule.js";
+import type { RuleFinding } from "./run-rules.js";
 
 export interface CheckOptions extends Context {
   /** Sets the severity of rules, or switches them off: `{ "tool-choice/*": "off" }`. An id overrides its family. */
@@ -27,6 +29,10 @@ export interface RepairOptions extends CheckOptions {
 
 export interface EngineOptions extends RepairOptions {
   part?: Part;
+  /** For input in another format: runs the rules, and gives findings with that input's paths and edits. */
+  adapter?: ((input: unknown, options: EngineOptions) => Iterable<RuleFinding[]>) | undefined;
+  /** Set by an adapter: the input before its conversion to a Messages request. */
+  source?: JsonObject;
   /** Ids of rules that are checked, but whose fixes are never applied. */
   withhold?: readonly string[];
   /**
@@ -50,7 +56,7 @@ export function severityOverrideOf(rule: Rule, { rules }: CheckOptions): Severit
   return rules?.[selectorsOf(rule).find((selector) => rules[selector]) ?? ""];
 }
 
-const SELECTORS = new Set(RULES.flatMap(selectorsOf));
+const SELECTORS = new Set([...RULES, ...FORMAT_RULES].flatMap(selectorsOf));
 const RULE_SETTINGS: readonly string[] = [...SEVERITIES, "off"];
 
 /** Throws on a misspelled rule, because the user would otherwise believe that the setting works. */

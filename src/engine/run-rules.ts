@@ -21,14 +21,19 @@ export interface RuleFinding extends Pick<Problem, "covers" | "data" | "errorPhr
 }
 
 /** Runs the rules in order, and yields the findings of each rule. It is lazy, so a caller can stop early. */
-export function* runRules(body: unknown, options: EngineOptions): Generator<RuleFinding[]> {
+export function* runRules(
+  body: unknown,
+  options: EngineOptions,
+  rules: readonly Rule[] = RULES,
+): Generator<RuleFinding[]> {
+  if (options.adapter) return yield* options.adapter(body, { ...options, adapter: undefined });
   const request = new IndexedRequest(body, options);
   const rejection = options.refusal ? new Rejection(options.refusal) : undefined;
   const guard = new ContentGuard(request);
   const explained = new Set<string>();
   const isExplained = (path: Path): boolean => path.some((_, end) => explained.has(formatPath(path.slice(0, end + 1))));
 
-  for (const rule of request.scan.tooDeep ? [tooDeep] : RULES) {
+  for (const rule of request.scan.tooDeep ? [tooDeep] : rules) {
     const override = severityOverrideOf(rule, options);
     if (override === "off") continue;
     if (

@@ -54,10 +54,10 @@ function stemOf({ id, block }: ToolCall): string {
 }
 
 /** The nearest name to `name` that a tool may have and that is not `taken`. */
-export function freeName(name: string, taken: ReadonlySet<unknown>): string {
+export function freeName(name: string, taken: ReadonlySet<unknown>, maxLength: number = MAX_TOOL_NAME_LENGTH): string {
   const plain = withoutAccents(name).replace(/[^\w-]+/g, "_");
-  if (/[a-z0-9]/i.test(plain) && plain.length <= MAX_TOOL_NAME_LENGTH && !taken.has(plain)) return plain;
-  return withHash(plain || "tool", name, taken, MAX_TOOL_NAME_LENGTH);
+  if (/[a-z0-9]/i.test(plain) && plain.length <= maxLength && !taken.has(plain)) return plain;
+  return withHash(plain || "tool", name, taken, maxLength);
 }
 
 const withoutAccents = (text: string): string => text.normalize("NFKD").replace(/\p{M}/gu, "");

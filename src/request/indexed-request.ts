@@ -23,6 +23,8 @@ import {
 export interface IndexOptions extends Context {
   models?: ModelOverrides;
   part?: Part;
+  /** For input in another format: that input, before its conversion to a Messages request. */
+  source?: JsonObject;
   /** The rules that were asked for, which may then say more. */
   apply?: readonly string[];
 }

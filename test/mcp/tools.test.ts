@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { asApiTools } from "../../src/cli/mcp/tools.js";
+import { asApiTools } from "../../src/formats/mcp-tools.js";
 
 const inputSchema = { type: "object" };
 const lint = { name: "lint", title: "Lint", description: null, inputSchema, annotations: {}, outputSchema: {} };
 
 test("keeps what a host sends, and leaves entries that are no tools in their place", () => {
-  expect(asApiTools([7, { name: "bare" }, lint]).tools).toStrictEqual([
+  expect(asApiTools([7, { name: "bare" }, lint])).toStrictEqual([
     7,
     { name: "bare" },
     { name: "lint", input_schema: inputSchema },
@@ -13,5 +13,6 @@ test("keeps what a host sends, and leaves entries that are no tools in their pla
 });
 
 test("leaves alone API tools, even where one of them was not converted", () => {
-  expect(asApiTools([{ name: "fix", input_schema: inputSchema }, lint])).toBeUndefined();
+  const tools = [{ name: "fix", input_schema: inputSchema }, lint];
+  expect(asApiTools(tools)).toBe(tools);
 });

@@ -1,8 +1,8 @@
 import { maskCredentials } from "../../api/credentials.js";
 import { toFinding } from "../../engine/check.js";
 import type { RuleFinding } from "../../engine/run-rules.js";
+import type { Subject } from "../../formats/subjects.js";
 import type { Input, InputDocument } from "../input/inputs.js";
-import type { Subject } from "../input/subjects.js";
 
 const EXCERPT_LENGTH = 110;
 

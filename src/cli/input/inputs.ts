@@ -1,4 +1,5 @@
 import type { EngineOptions } from "../../engine/options.js";
+import { pathInDocument, type Subject, subjectsIn, UnreadableDocument } from "../../formats/subjects.js";
 import { JsonSource } from "../../json/source.js";
 import type { Path } from "../../json/value.js";
 import type { ContextFlags } from "../context-flags.js";
@@ -6,7 +7,6 @@ import { UsageError } from "../errors.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
 import { documentsIn, type ParsedJson } from "./read-json.js";
 import { readText, STANDARD_INPUT } from "./read-text.js";
-import { pathInDocument, type Subject, subjectsIn } from "./subjects.js";
 import { TextFile } from "./text-file.js";
 
 export type InputFlags = ContextFlags & McpFlags;
@@ -30,8 +30,14 @@ export class InputDocument {
   constructor(
     file: TextFile,
     readonly json: ParsedJson,
+    { platform, error: refusal }: InputFlags,
   ) {
-    this.subjects = subjectsIn(file, json);
+    try {
+      this.subjects = subjectsIn(json.value, { platform, refusal });
+    } catch (error) {
+      if (!(error instanceof UnreadableDocument)) throw error;
+      throw new UsageError(`${file.placeOf(json.start)}: ${error.message}`);
+    }
   }
 
   /** Finding places takes several times as long as parsing, so it waits until there is something to report. */
@@ -55,13 +61,13 @@ export async function readInputs(paths: readonly string[], flags: InputFlags): P
     // One list, as the model would get it: names collide across servers.
     const json = JSON.stringify({ tools: lists.flatMap(({ tools }) => tools) }, null, 2);
     const servers = lists.flatMap(({ server, tools }) => tools.map(() => server));
-    inputs.push({ ...inputOf(new TextFile("<mcp>", `${json}\n`)), servers });
+    inputs.push({ ...inputOf(new TextFile("<mcp>", `${json}\n`), flags), servers });
   }
   if (paths.length + inputs.length === 0 && process.stdin.isTTY) {
     throw new UsageError("name a file, or - for standard input.");
   }
   for (const path of new Set(paths.length + inputs.length > 0 ? paths : [STANDARD_INPUT])) {
-    inputs.push({ ...inputOf(await readText(path)), path: path === STANDARD_INPUT ? undefined : path });
+    inputs.push({ ...inputOf(await readText(path), flags), path: path === STANDARD_INPUT ? undefined : path });
   }
   if (flags.error !== undefined && countSubjects(inputs) > 1) {
     throw new UsageError("--error is the answer to one request, and there are several here.");
@@ -69,16 +75,15 @@ export async function readInputs(paths: readonly string[], flags: InputFlags): P
   return inputs;
 }
 
-function inputOf(file: TextFile): Input {
-  return { file, documents: documentsIn(file).map((json) => new InputDocument(file, json)) };
+function inputOf(file: TextFile, flags: InputFlags): Input {
+  return { file, documents: documentsIn(file).map((json) => new InputDocument(file, json, flags)) };
 }
 
 export function countSubjects(inputs: readonly Input[]): number {
   return inputs.flatMap(({ documents }) => documents).reduce((sum, { subjects }) => sum + subjects.length, 0);
 }
 
-export const optionsFor = ({ part, batch }: Subject, options: EngineOptions): EngineOptions => ({
+export const optionsFor = (subject: Subject, options: EngineOptions): EngineOptions => ({
   ...options,
-  part,
-  batch,
+  ...subject.options,
 });

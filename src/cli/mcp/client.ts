@@ -9,11 +9,11 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import manifest from "../../../package.json" with { type: "json" };
+import { asApiTool } from "../../formats/mcp-tools.js";
 import { asObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
 import { failureOf, ServerFault } from "./failure.js";
 import { MAX_LIST_BYTES, ProcessGroup, stdioTransport } from "./process.js";
 import type { Target } from "./target.js";
-import { asApiTool } from "./tools.js";
 
 const MAX_PAGES = 10_000;
 const STDERR_KEPT = 2 ** 16;

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Finding } from "../../engine/check.js";
+import { asApiTools } from "../../formats/mcp-tools.js";
 import { asObject } from "../../json/value.js";
 import { type ProbeFile, readProbeFile } from "../../probe/file.js";
 import { betasOf, countRequests, type Plan, ProbeError } from "../../probe/plan.js";
@@ -11,7 +12,6 @@ import { UsageError } from "../errors.js";
 import { readInputs } from "../input/inputs.js";
 import { readJsonFile } from "../input/read-json.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
-import { asApiTools } from "../mcp/tools.js";
 import { coloursFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
 import { describePlan, formatReport } from "./text.js";
 
@@ -74,11 +74,11 @@ async function prepare(path: string, flags: Flags): Promise<{ plan: Plan; findin
 }
 
 async function readTools({ tools }: ProbeFile, folder: string): Promise<readonly unknown[]> {
-  if (typeof tools !== "string") return asApiTools(tools ?? [])?.tools ?? tools ?? [];
+  if (typeof tools !== "string") return asApiTools(tools ?? []);
   const [input] = await readInputs([resolve(folder, tools)], {});
   const [subject, another] = input?.documents.flatMap(({ subjects }) => subjects) ?? [];
   const list = asObject(subject?.request).tools;
-  if (Array.isArray(list) && !another) return list;
+  if (Array.isArray(list) && !another) return asApiTools(list);
   throw new ProbeError(`${tools} must hold one list of tools, one request with tools, or one tools/list result.`);
 }
 
