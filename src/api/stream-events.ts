@@ -21,8 +21,9 @@ const CLOSING_FIELDS = ["stop_reason", "stop_sequence", "stop_details", "contain
 /** The events in which the API would have streamed a message. */
 export function eventsOf(message: ApiMessage, options: EventOptions = {}): StreamEvent[] {
   const closing = CLOSING_FIELDS.filter((field) => field in message);
+  const { context_management, ...known } = message;
   const opening = {
-    ...message,
+    ...known,
     ...Object.fromEntries(closing.map((field) => [field, null])),
     content: [],
     usage: { ...message.usage, output_tokens: 1 },
@@ -31,7 +32,12 @@ export function eventsOf(message: ApiMessage, options: EventOptions = {}): Strea
   return [
     { type: "message_start", message: opening },
     ...message.content.flatMap((block, index) => blockEvents(block, index, options)),
-    { type: "message_delta", delta, usage: message.usage },
+    {
+      type: "message_delta",
+      delta,
+      usage: message.usage,
+      ...(context_management !== undefined && { context_management }),
+    },
     { type: "message_stop" },
   ];
 }
@@ -69,8 +75,13 @@ function takeApart(block: JsonObject, options: EventOptions): { blanks: JsonObje
     const pieces = inPieces("input_json_delta", "partial_json", json === "{}" ? "" : json);
     return { blanks: { input: {} }, deltas: [{ type: "input_json_delta", partial_json: "" }, ...pieces] };
   }
-  if (block.type === "compaction") {
-    return { blanks: { content: null }, deltas: [{ type: "compaction_delta", content: block.content }] };
+  // A signed block, from a `compaction` request, comes whole.
+  if (block.type === "compaction" && !block.signature) {
+    const encrypted = "encrypted_content" in block && { encrypted_content: block.encrypted_content };
+    return {
+      blanks: { content: null, ...(encrypted && { encrypted_content: null }) },
+      deltas: [{ type: "compaction_delta", content: block.content, ...encrypted }],
+    };
   }
   return { blanks: {}, deltas: [] };
 }

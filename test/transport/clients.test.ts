@@ -1,19 +1,24 @@
-import { crc32 } from "node:zlib";
+import { Readable } from "node:stream";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { AnthropicBedrock } from "@anthropic-ai/bedrock-sdk";
 import Anthropic from "@anthropic-ai/sdk";
 import { AnthropicVertex } from "@anthropic-ai/vertex-sdk";
+import {
+  BedrockRuntimeClient,
+  InvokeModelCommand,
+  InvokeModelWithResponseStreamCommand,
+} from "@aws-sdk/client-bedrock-runtime";
 import { ChatAnthropic } from "@langchain/anthropic";
 import { context, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { generateText, streamText, tool } from "ai";
+import { generateText, stepCountIs, streamText, tool } from "ai";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { parseEvents } from "../../src/api/stream-sse.js";
+import { MessageAssembler } from "../../src/api/stream-assemble.js";
 import { middleware, wrapFetch } from "../../src/index.js";
 import { mockApi, toolCall } from "../../src/testing/index.js";
-import { FORMS, forced, labelsOf, statusesOf, unanswered } from "./setup.js";
+import { FORMS, forced, labelsOf, statusesOf, typesOf, unanswered } from "./setup.js";
 
 const server = mockApi();
 const listening = await server.listen();
@@ -27,32 +32,6 @@ const quiet = { log: false };
 const oslo = toolCall("get_weather", { city: "Oslo" });
 const city = z.object({ city: z.string() });
 
-/** One frame of AWS's event stream. */
-function awsFrame(event) {
-  const sized = (length, bytes) => Buffer.from(length.toString(16).padStart(bytes * 2, "0"), "hex");
-  const header = (name, value) => [
-    sized(name.length, 1),
-    Buffer.from(name),
-    sized(7, 1),
-    sized(value.length, 2),
-    Buffer.from(value),
-  ];
-  const checked = (...parts) => Buffer.concat([...parts, sized(crc32(Buffer.concat(parts)), 4)]);
-  const headers = Buffer.concat([...header(":message-type", "event"), ...header(":event-type", "chunk")]);
-  const payload = Buffer.from(JSON.stringify({ bytes: Buffer.from(JSON.stringify(event)).toString("base64") }));
-  return checked(checked(sized(16 + headers.length + payload.length, 4), sized(headers.length, 4)), headers, payload);
-}
-
-/** The test server streams as SSE, and Bedrock in frames of its own. */
-async function bedrockFetch(url, init) {
-  if (!url.endsWith("-with-response-stream")) return fetch(url, init);
-  const body = JSON.stringify({ ...JSON.parse(init.body), stream: true });
-  const response = await fetch(url.replace("-with-response-stream", ""), { ...init, body });
-  if (!response.ok) return response;
-  const frames = Buffer.concat(parseEvents(await response.text()).map(awsFrame));
-  return new Response(frames, { headers: { "content-type": "application/vnd.amazon.eventstream" } });
-}
-
 // Every credential is given, so that no client goes looking for one.
 const bedrock = (options) =>
   new AnthropicBedrock({
@@ -61,7 +40,6 @@ const bedrock = (options) =>
     awsRegion: "us-east-1",
     awsAccessKey: "dummy",
     awsSecretKey: "dummy",
-    fetch: bedrockFetch,
     ...options,
   });
 const vertex = (options) =>
@@ -93,7 +71,7 @@ describe.each(FORMS)("%s", (form) => {
 
   test("wrapFetch never edits a body that Bedrock's client has signed", async () => {
     const events = [];
-    const client = bedrock({ fetch: wrapFetch(bedrockFetch, { ...quiet, onEvent: (event) => events.push(event) }) });
+    const client = bedrock({ fetch: wrapFetch(fetch, { ...quiet, onEvent: (event) => events.push(event) }) });
     await expect(ask(client, unanswered)).rejects.toMatchObject({ status: 400 });
     expect(server.requests.map(({ body }) => body.messages)).toEqual([unanswered.messages]);
     expect(labelsOf(events)).toEqual(["found=pairing/missing-result", "bypassed=signed-body"]);
@@ -127,6 +105,25 @@ describe.each(FORMS)("%s", (form) => {
       expect(await result.toolCalls).toMatchObject([{ toolName: "get_weather", input: { city: "Oslo" } }]);
       expect(await result.text).toBe("");
       expect(server.requests[0].headers).not.toMatchObject(requiring);
+    });
+
+    // Its base URL has no /v1 here, as when it comes from ANTHROPIC_BASE_URL.
+    test.each(["claude-opus-5-5", "claude-haiku-4-5"])("forces only the first step of an agent on %s", async (id) => {
+      if (id === "claude-opus-5-5") server.reply("No.");
+      server.reply(oslo).reply("It is cold.");
+      const options = {
+        model: createAnthropic({ baseURL: listening.url, apiKey: "dummy", fetch: wrapFetch(fetch, quiet) })(id),
+        maxOutputTokens: 4096,
+        prompt: "Weather in Oslo?",
+        tools: { get_weather: tool({ inputSchema: city, execute: () => "4 C" }) },
+        stopWhen: stepCountIs(5),
+        headers: { "x-toolmend-tool-choice": "first-step" },
+      };
+      const result = await (form === "plain" ? generateText(options) : streamText(options));
+      expect(await result.text).toBe("It is cold.");
+      expect((await result.steps).map(({ toolCalls }) => toolCalls.length)).toEqual([1, 0]);
+      const choices = server.requests.map(({ body }) => body.tool_choice.type);
+      expect(choices).toEqual(id === "claude-opus-5-5" ? ["auto", "auto", "auto"] : ["any", "auto"]);
     });
 
     test("does not retry a call that failed", async () => {
@@ -197,17 +194,50 @@ describe.each(FORMS)("%s", (form) => {
   });
 });
 
-test("the SDK's toolRunner forces a call in its thread", async () => {
-  server.reply("Looking.", oslo);
-  const runner = official({ middleware: [middleware(quiet)] }).beta.messages.toolRunner({
-    ...forced,
-    tools: [{ ...forced.tools[0], run: () => "4 C", parse: (input) => input }],
-    max_iterations: 2,
+describe.each([
+  ["plain", InvokeModelCommand],
+  ["streamed", InvokeModelWithResponseStreamCommand],
+])("AWS's client with an API key, %s", (form, Command) => {
+  async function invoke(request) {
+    const repairingFetch = wrapFetch(fetch, quiet);
+    const client = new BedrockRuntimeClient({
+      endpoint: listening.url,
+      region: "us-east-1",
+      token: { token: "dummy" },
+      authSchemePreference: ["httpBearerAuth"],
+      credentials: { accessKeyId: "dummy", secretAccessKey: "dummy" },
+      requestHandler: {
+        async handle({ path, method, headers, body }) {
+          const response = await repairingFetch(listening.url + path, { method, headers, body });
+          const fields = { statusCode: response.status, headers: Object.fromEntries(response.headers) };
+          return { response: { ...fields, body: Readable.fromWeb(response.body) } };
+        },
+      },
+    });
+    const body = JSON.stringify({ ...request, model: undefined, anthropic_version: "bedrock-2023-05-31" });
+    const output = await client.send(new Command({ modelId: `us.anthropic.${request.model}`, body }));
+    const parse = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
+    if (form === "plain") return parse(output.body);
+    const assembler = new MessageAssembler();
+    for await (const { chunk } of output.body) assembler.add(parse(chunk.bytes));
+    return assembler.message;
+  }
+  const dotted = { ...forced, tools: [{ ...forced.tools[0], name: "weather.get" }] };
+
+  test.each([
+    [undefined, ["thinking", "tool_use"]],
+    [{ type: "any" }, ["tool_use"]],
+  ])("gets a renamed tool's call under %j", async (tool_choice, types) => {
+    if (tool_choice) server.reply("No.");
+    server.reply(toolCall("weather_get", { city: "Oslo" }));
+    const { content } = await invoke({ ...dotted, tool_choice });
+    expect(typesOf(content)).toEqual(types);
+    expect(content.at(-1)).toMatchObject({ name: "weather.get", input: { city: "Oslo" } });
   });
-  server.reply(oslo);
-  expect((await runner).content).toMatchObject([{ type: "tool_use" }]);
-  expect(server.requests.map(({ body, status }) => [body.thread?.type, status])).toEqual([
-    ["create", 200],
-    ["continue", 200],
-  ]);
+
+  test("can read the error for a call that failed", async () => {
+    server.always("No.");
+    const message = expect.stringContaining("could not get the call");
+    await expect(invoke(forced)).rejects.toMatchObject({ name: "ValidationException", message });
+  });
 });

@@ -161,6 +161,12 @@ describe.each(FORMS)("a forced call, %s", (form) => {
     },
   );
 
+  test("that is cut short still hides the calls of other tools", async () => {
+    const { server, ask } = setUp(form);
+    server.reply(toolCall("get_time"), "And then", stopReason("max_tokens"));
+    expect(typesOf((await ask(forced)).content)).toEqual(["thinking", "text"]);
+  });
+
   test("passes on the API's error in a later attempt", async () => {
     const { server, ask } = setUp(form);
     server.reply("No.").reply(apiError(529));

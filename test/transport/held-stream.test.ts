@@ -1,8 +1,10 @@
+import Anthropic from "@anthropic-ai/sdk";
 import { expect, test, vi } from "vitest";
 import { parseEvents } from "../../src/api/stream-sse.js";
 import { serve } from "../../src/http/serve.js";
 import { apiError, fault, mockApi, stopReason, toolCall } from "../../src/testing/index.js";
 import { MAX_SILENCE_MS } from "../../src/transport/forced/ping-while-held.js";
+import { MAX_HELD_BYTES } from "../../src/transport/response/bodies.js";
 import { forced, setUp, sse, sseResponse, typesOf, wrapped } from "./setup.js";
 
 const streamed = { ...forced, stream: true };
@@ -167,3 +169,48 @@ test.each([10_000, 1])(
     await close();
   },
 );
+
+test.each([
+  ["is hidden", { type: "thinking", thinking: "", signature: "" }, {}],
+  ["is a call", CALL, {}],
+  ["is a call that was released early", CALL, { releaseEarly: true }],
+])("a fallback block reuses the index of an incomplete block that %s", async (_, block, options) => {
+  const fallback = { type: "fallback", from: { model: "claude-opus-5-6" }, to: { model: "claude-opus-5" } };
+  const events = [
+    [start(0, block), { ...stop(0), incomplete: true }],
+    [start(0, fallback), stop(0), start(1, { type: "text", text: "" }), stop(1)],
+    [start(2, { ...CALL, id: "toolu_2" }), input(2, '{"city":"Oslo"}'), stop(2)],
+  ];
+  const { fetch } = wrapped(async () => sseResponse(sse(START, ...events.flat(), ...END)), options);
+  const client = new Anthropic({ baseURL: "http://127.0.0.1:9", apiKey: "dummy", fetch });
+  const { content } = await client.beta.messages.stream(forced).finalMessage();
+  expect(content).toMatchObject([fallback, { id: "toolu_2", input: { city: "Oslo" } }]);
+});
+
+test.each([
+  ["an endless stream", "text/event-stream", `: ${"x".repeat(2 ** 20)}\n\n`],
+  ["an endless line", "text/event-stream", "x".repeat(2 ** 20)],
+  ["an endless message", "application/json", " ".repeat(2 ** 20)],
+])("%s is not held past the limit", async (_, type, text) => {
+  const chunk = new TextEncoder().encode(text);
+  const cancel = vi.fn();
+  const pull = vi.fn((stream) => stream.enqueue(chunk));
+  const body = new ReadableStream({ pull, cancel });
+  const response = await wrapped(async () => new Response(body, { headers: { "content-type": type } })).post(streamed);
+  expect(await response.text()).toContain("larger than 32 MB");
+  expect(pull.mock.calls.length).toBeLessThan(MAX_HELD_BYTES / 2 ** 20 + 5);
+  expect(cancel).toHaveBeenCalled();
+});
+
+test.each([
+  ["a 529", "plain", [apiError(529)], {}],
+  ["a 529 before the first ping", "streamed", [apiError(529)], {}],
+  ["a 529 after the first ping", "streamed", [apiError(529), fault({ delayMs: 30 })], { pingInterval: 5 }],
+  ["an error in mid-stream", "streamed", [oslo, fault({ errorAfterEvents: 3 })], {}],
+])("%s in a later attempt carries the usage of the discarded attempts", async (_, form, failure, options) => {
+  const { server, ask } = setUp(form, options);
+  server.reply("No.").reply(...failure);
+  const { error } = (await ask(forced).catch((thrown) => thrown)).error;
+  const { input_tokens, output_tokens } = server.requests[0].response.usage;
+  expect(error).toMatchObject({ type: "overloaded_error", details: { usage: { input_tokens, output_tokens } } });
+});

@@ -117,6 +117,20 @@ describe("a sure fault", () => {
     expect(labelsOf(events)).toEqual(["emulated=forced-call"]);
   });
 
+  test("loses the digests of its original body", async () => {
+    const upstream = answering();
+    const headers = { "content-digest": "sha-256=:a:", "repr-digest": "sha-256=:a:", "content-md5": "a", digest: "a" };
+    await wrapped(upstream).post(broken, { headers });
+    expect(Object.fromEntries(upstream.mock.calls[0][1].headers)).toEqual(HEADERS);
+  });
+
+  test("is left alone under an HTTP message signature that covers the body", async () => {
+    const upstream = answering();
+    const { post, events } = wrapped(upstream);
+    await post(broken, { headers: { "signature-input": 'sig=("@method" "content-digest")' } });
+    expect([upstream.mock.calls[0][1].body, labelsOf(events).at(-1)]).toEqual([broken, "bypassed=signed-body"]);
+  });
+
   test("leaves large integers and the order of keys as they were", async () => {
     const upstream = answering();
     const input = `{"b":${BIG},"2":1.0,"1":"\\u00e9"}`;
@@ -240,6 +254,23 @@ describe("what is done is visible", () => {
       expect.stringMatching(/^toolmend: repaired pairing\/missing-result at messages\.1\.content\.0: .+ Fix: .+\.$/),
       expect.stringMatching(/^toolmend: emulated forced-call: [ -~]+$/),
     ]);
+  });
+
+  const warm = { ...plain, temperature: 0.2 };
+  const prefilled = { ...plain, messages: [question, assistant("It is")] };
+
+  test.each([
+    [warm, {}, "migrate: true"],
+    [prefilled, {}, "unsafe: true"],
+    [unanswered, { mode: "report" }, 'mode: "repair"'],
+    [forced, { mode: "report" }, 'mode: "repair"'],
+    [warm, { mode: "report" }, 'mode: "repair" and migrate: true'],
+  ])("with the option that applies a fix, and that option works (%#)", async (request, options, named) => {
+    const log = vi.fn();
+    await wrapped(mockApi().fetch, { ...options, log }).post(request);
+    expect(log.mock.calls[0][0].split(" To apply the fix, use ")[1]).toBe(`${named}.`);
+    const added = JSON.parse(`{${named.replace(" and ", ",").replace(/(\w+):/g, '"$1":')}}`);
+    expect((await wrapped(mockApi().fetch, { ...options, ...added }).post(request)).status).toBe(200);
   });
 
   test("in a header", async () => {
