@@ -1,7 +1,7 @@
 import { missingWaitTool } from "./async/missing-wait-tool.js";
 import { asyncNotAllowed } from "./async/not-allowed.js";
 import { statusConflict } from "./async/status-conflict.js";
-import { CACHE_RULES } from "./cache/index.js";
+import { CACHE_RULES, OPT_IN_CACHE_RULES } from "./cache/index.js";
 import { automaticCaching } from "./cache-control/automatic.js";
 import { breakpointNotAllowed } from "./cache-control/not-allowed.js";
 import { tooManyBreakpoints } from "./cache-control/too-many.js";
@@ -252,6 +252,7 @@ const LISTED: readonly Rule[] = [
   noWayToDecline,
   forcedSkipsThinking,
   ...CHOOSING_RULES.map(onceForEachToolList),
+  ...OPT_IN_CACHE_RULES,
   ...CACHE_RULES,
 ];
 

@@ -59,7 +59,7 @@ export interface Example {
   title: string;
   /** Laid over a small valid request. */
   request: JsonObject;
-  context?: Context & { refusal?: string };
+  context?: Context & { refusal?: string; apply?: readonly string[] };
   /** The fields that the repair changes, `undefined` for those that it removes. */
   mended?: JsonObject;
 }

@@ -7,15 +7,17 @@ export const breakpointRemoved: Rule = {
   id: "cache/breakpoint-removed",
   phase: "advice",
   severity: "warning",
-  summary: "No breakpoint covers what was cached",
-  why: "The cache is read only at a breakpoint, and only up to it. A request that has none at or after the end of an entry pays for it in full.",
-  hint: "Mark the last block of every request, or set the top-level `cache_control`.",
+  summary: "No cache breakpoint covers what was cached",
+  why: "The API reads the cache only up to a breakpoint. If a request has no breakpoint at or after the end of a cache entry, it pays the full price for those tokens.",
+  hint: "Put a cache breakpoint on the last block of every request, or set the top-level `cache_control`.",
   wording: [],
   examples: () => ({
-    invalid: [turnAfter("No marker at all", {}, { messages: [question, assistant("Cold."), user("And tomorrow?")] })],
+    invalid: [
+      turnAfter("No breakpoint at all", {}, { messages: [question, assistant("Cold."), user("And tomorrow?")] }),
+    ],
     valid: [
       turnAfter(
-        "The top-level marker instead",
+        "The top-level breakpoint instead",
         {},
         { ...cached(), messages: [question, assistant("Cold."), user("And tomorrow?")] },
       ),

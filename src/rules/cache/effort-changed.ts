@@ -7,8 +7,8 @@ export const effortChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "The effort has changed",
-  why: "A new `output_config.effort` loses the cached messages, and on some models all before them. An effort that is set in a system message loses nothing.",
-  hint: "Leave `output_config.effort` as it was, and change the effort in a system message where the model takes one.",
+  why: "A new `output_config.effort` loses the cached messages. On some models it also loses the cached tools and system prompt. An effort that is set in a system message loses nothing.",
+  hint: "Keep `output_config.effort` the same. If the model accepts system messages, change the effort in a system message.",
   wording: [],
   examples: () => ({
     invalid: [

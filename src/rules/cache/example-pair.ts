@@ -3,11 +3,11 @@ import { assistant, baseRequest, cached, question, text, tool, user, weather } f
 import type { Example } from "../rule.js";
 
 export const clock = tool("get_time");
-export const markedQuestion = user(text("Weather in Oslo?", cached()));
+export const cachedQuestion = user(text("Weather in Oslo?", cached()));
 
-/** Two turns of a conversation that caches up to its end, each with some fields of its own. */
+/** Two consecutive requests that cache the whole conversation. `earlier` and `later` add fields to each. */
 export function turnAfter(title: string, earlier: JsonObject, later: JsonObject): Example {
-  const request = { ...baseRequest, messages: [markedQuestion], ...earlier };
+  const request = { ...baseRequest, messages: [cachedQuestion], ...earlier };
   const messages = [question, assistant("Cold."), user(text("And tomorrow?", cached()))];
   const response = { usage: { cache_creation_input_tokens: 5000 } };
   return { title, request: { ...earlier, messages, ...later }, context: { previous: { request, response } } };

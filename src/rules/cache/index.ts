@@ -4,6 +4,7 @@ import { effortChanged } from "./effort-changed.js";
 import { lookback } from "./lookback.js";
 import { messageChanged } from "./message-changed.js";
 import { modelChanged } from "./model-changed.js";
+import { noBreakpoint } from "./no-breakpoint.js";
 import { oldThinking } from "./old-thinking.js";
 import { settingChanged } from "./setting-changed.js";
 import { systemChanged } from "./system-changed.js";
@@ -13,8 +14,12 @@ import { toolChanged } from "./tool-changed.js";
 import { toolChoiceChanged } from "./tool-choice-changed.js";
 import { toolListChanged } from "./tool-list-changed.js";
 import { toolOrder } from "./tool-order.js";
+import { unsortedTools } from "./unsorted-tools.js";
 
-/** They compare a request with `previous`, and do nothing without it. */
+/** These rules do nothing unless `apply` names their id. A family or `*` does not select them. */
+export const OPT_IN_CACHE_RULES: readonly Rule[] = [unsortedTools, noBreakpoint];
+
+/** These rules compare a request with `previous`, and do nothing without it. */
 export const CACHE_RULES: readonly Rule[] = [
   modelChanged,
   toolOrder,

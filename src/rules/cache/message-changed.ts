@@ -9,8 +9,8 @@ export const messageChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "A cached message has changed",
-  why: "An entry is read only if all before its breakpoint is the same, the order of the keys in a call's input included. Trimmed results, a sliding window and reminders that are added for one request all break it.",
-  hint: "Only append to a history. Where the last block differs every time, put the breakpoint on the one before it.",
+  why: "A cache entry is read only if everything before its breakpoint is unchanged, including the order of the keys in a call's input. Common causes are shortened results, a sliding window, and reminders that are added for one request only.",
+  hint: "Only append to a history. If the last block differs in every request, put the breakpoint on the block before it.",
   wording: [],
   examples: () => ({
     invalid: [
@@ -20,7 +20,7 @@ export const messageChanged: Rule = {
         {},
       ),
     ],
-    valid: [turnAfter("A string in place of one text block, and the marker moved on", {}, {})],
+    valid: [turnAfter("A string in place of one text block, and the breakpoint moved on", {}, {})],
   }),
   check: (request) =>
     missFrom(request, ["message"], (miss) => ({

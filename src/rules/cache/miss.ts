@@ -52,7 +52,7 @@ export function describeSetting(miss: CacheMiss): Description {
 /** For a miss at a whole block: that it was inserted, removed or replaced. */
 export function blockChanged({ before, after }: CacheMiss, owner: string): string | undefined {
   const [old, current] = [describeBlock(before), describeBlock(after)];
-  if (old && current) return `In ${owner}, ${current} stands where ${old} was`;
+  if (old && current) return `In ${owner}, ${old} was replaced by ${current}`;
   if (old) return `In ${owner}, ${old} was removed`;
   return current && `In ${owner}, ${current} was inserted`;
 }

@@ -6,9 +6,9 @@ export const modelChanged: Rule = {
   id: "cache/model-changed",
   phase: "advice",
   severity: "warning",
-  summary: "Another model cannot read the cache",
-  why: "Each model has a cache of its own, so a switch writes the whole prompt again.",
-  hint: "Keep one model for a conversation, and give side tasks to another in requests of their own.",
+  summary: "The model has changed",
+  why: "Each model has its own cache. After a switch, the whole prompt is written to the cache again.",
+  hint: "Keep one model for a conversation. Send side tasks to another model in separate requests.",
   wording: [],
   examples: () => ({
     invalid: [turnAfter("A switch within a conversation", {}, { model: "claude-sonnet-5" })],

@@ -17,9 +17,9 @@ export const oldThinking: Rule = {
   id: "cache/old-thinking",
   phase: "advice",
   severity: "warning",
-  summary: "An older model drops its thinking when the user speaks again",
-  why: "Haiku 4.5, Sonnet 4.5 and older models take earlier thinking out of the prompt at each new question. What was cached behind that thinking during a tool loop no longer matches.",
-  hint: "Keep a breakpoint on the question that opens each tool loop, or use a model that keeps its thinking.",
+  summary: "An older model drops earlier thinking at each new user question",
+  why: "Haiku 4.5, Sonnet 4.5 and older models remove earlier thinking blocks from the prompt at each new question. Whatever was cached after those blocks during a tool loop no longer matches.",
+  hint: "Keep a breakpoint on the question that starts each tool loop, or use a model that keeps its thinking.",
   wording: [],
   examples: () => ({
     invalid: [questionAfterLoop("On Haiku 4.5", "claude-haiku-4-5")],

@@ -8,8 +8,8 @@ export const settingChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "Speed, output format, web tools, citations or images have changed",
-  why: "The first four are written into the system prompt, so that only the tools stay cached. The first image in a conversation is documented to lose the messages; no recording confirms that, so it is advice.",
-  hint: "Set it from the first request of a conversation, or put a breakpoint on the last tool.",
+  why: "The API writes speed, output format, web tools and citations into the system prompt. After a change, only the tools stay cached. The documentation also says that the first image in a conversation loses the cached messages. No recording confirms that, so it is only advice.",
+  hint: "Use the same setting from the first request of a conversation, or put a breakpoint on the last tool.",
   wording: [],
   examples: () => ({
     invalid: [turnAfter("Web search switched on", withTools, { tools: [...withTools.tools, webSearch] })],

@@ -8,8 +8,8 @@ export const systemChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "The system prompt has changed",
-  why: "The system prompt comes before every message, so a clock, a user name or a counter in it loses the whole conversation.",
-  hint: "Keep the system prompt fixed. Put what varies after the last breakpoint, such as in the newest message.",
+  why: "The system prompt comes before every message. A time, a user name or a counter in it loses the cache for the whole conversation.",
+  hint: "Keep the system prompt fixed. Put changing text after the last breakpoint, for example in the newest message.",
   wording: [],
   examples: () => ({
     invalid: [turnAfter("A clock in the system prompt", { system: "It is 09:14." }, { system: "It is 09:20." })],

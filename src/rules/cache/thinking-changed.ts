@@ -7,7 +7,7 @@ export const thinkingChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "The thinking mode or budget has changed",
-  why: "That loses the cached messages. On some models it loses tools and system prompt too; which ones is not published, so that is only advice.",
+  why: "A change to `thinking` loses the cached messages. On some models it also loses the cached tools and system prompt. The list of those models is not published, so that part is only advice.",
   hint: "Choose the thinking mode and budget once for a conversation.",
   wording: [],
   examples: () => ({

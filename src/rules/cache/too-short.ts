@@ -4,10 +4,10 @@ import type { JsonObject } from "../../json/value.js";
 import { previousRequest } from "../../prefix/previous.js";
 import { baseRequest } from "../example-parts.js";
 import type { Example, Rule } from "../rule.js";
-import { markedQuestion } from "./example-pair.js";
+import { cachedQuestion } from "./example-pair.js";
 
 function after(title: string, usage: JsonObject): Example {
-  const request = { messages: [markedQuestion] };
+  const request = { messages: [cachedQuestion] };
   return { title, request, context: { previous: { request: { ...baseRequest, ...request }, response: { usage } } } };
 }
 
@@ -15,9 +15,9 @@ export const tooShort: Rule = {
   id: "cache/too-short",
   phase: "advice",
   severity: "advice",
-  summary: "The marked prefix was too short to be cached",
-  why: "Below the model's minimum the API caches nothing, and does not say so. It shows in `usage`, where nothing is read and nothing written.",
-  hint: "Put the breakpoint after more of the prompt. A growing conversation starts to cache once it is long enough.",
+  summary: "The prefix before the cache breakpoint was too short to be cached",
+  why: "Each model has a minimum length for caching. Below it, the API caches nothing and reports no error. You can see it in `usage`: no tokens are read and none are written.",
+  hint: "Move the breakpoint later in the prompt. A growing conversation starts to be cached when it is long enough.",
   wording: [],
   examples: () => ({
     invalid: [after("Nothing read and nothing written", { input_tokens: 300, cache_creation_input_tokens: 0 })],
@@ -30,14 +30,14 @@ export const tooShort: Rule = {
     const usage = promptTokensOf(request.context.previous?.response);
     const before = usage && usage.read + usage.written === 0 ? previousRequest(request) : undefined;
     if (!usage || !before) return;
-    const marker = request.automaticBreakpoint ?? request.breakpoints.at(-1);
-    const wasMarked = before.automaticBreakpoint ?? before.breakpoints.at(-1);
-    if (!marker || !wasMarked || isLongEnough(before, usage.uncached)) return;
+    const breakpoint = request.automaticBreakpoint ?? request.breakpoints.at(-1);
+    const hadBreakpoint = before.automaticBreakpoint ?? before.breakpoints.at(-1);
+    if (!breakpoint || !hadBreakpoint || isLongEnough(before, usage.uncached)) return;
     const minimum = before.model.minCacheTokens?.toLocaleString("en-US");
     const limit = minimum ? `${before.modelName} caches no prefix under ${minimum} tokens` : "Each model has a minimum";
     yield {
-      path: marker.path,
-      message: `The previous request had a breakpoint and cached nothing, so there is nothing to read. ${limit}, and its whole prompt had ${usage.uncached.toLocaleString("en-US")}.`,
+      path: breakpoint.path,
+      message: `The previous request had a breakpoint and cached nothing, so there is nothing to read. ${limit}, and the whole prompt had ${usage.uncached.toLocaleString("en-US")} tokens.`,
     };
   },
 };

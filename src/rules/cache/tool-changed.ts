@@ -10,8 +10,8 @@ export const toolChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "A tool's definition has changed",
-  why: "Any change to a description or a schema, even to the order of its properties, loses the cache from that tool on.",
-  hint: "Keep dates, paths and lists of current values out of definitions, and build schemas in a fixed order.",
+  why: "Any change to a description or a schema loses the cache from that tool on. Even a new order of properties does.",
+  hint: "Keep dates, paths and lists of current values out of tool definitions. Build schemas in a fixed order.",
   wording: [],
   examples: () => ({
     invalid: [
@@ -21,7 +21,7 @@ export const toolChanged: Rule = {
         { tools: [tool("get_weather", { description: "As of 4 May." })] },
       ),
     ],
-    valid: [turnAfter("A cache marker added", withTools, { tools: [weather, { ...clock, ...cached() }] })],
+    valid: [turnAfter("A cache breakpoint added", withTools, { tools: [weather, { ...clock, ...cached() }] })],
   }),
   check: (request) =>
     missFrom(request, ["tool definition"], (miss) => ({

@@ -7,8 +7,8 @@ export const toolChoiceChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "`tool_choice` has changed",
-  why: "A change to `tool_choice`, or to `disable_parallel_tool_use` in it, loses the cached messages. Tools and system prompt are kept, if they have a breakpoint of their own.",
-  hint: "Hold `tool_choice` steady and ask for the call in words, or put a breakpoint on the system prompt.",
+  why: "A change to `tool_choice`, including `disable_parallel_tool_use`, loses the cached messages. The tools and the system prompt stay cached if they have their own breakpoint.",
+  hint: "Keep `tool_choice` the same and ask for the call in the prompt, or put a breakpoint on the system prompt.",
   wording: [],
   examples: () => ({
     invalid: [turnAfter("From auto to none", withTools, { tool_choice: { type: "none" } })],

@@ -10,8 +10,8 @@ export const toolListChanged: Rule = {
   phase: "advice",
   severity: "warning",
   summary: "A tool was added or removed",
-  why: "Tools open the prompt, so one more or one fewer loses all that follows it. Deferred tools are outside the cached prefix, and so is a tool change in a system message at the end.",
-  hint: "Send the same tools every time. Declare those that are needed later with `defer_loading: true`, beside a tool search tool.",
+  why: "Tools come first in the prompt, so adding or removing a tool loses the cache for everything after it. Deferred tools are not in the cached prefix. A tool change in a system message at the end of the history is not in it either.",
+  hint: "Send the same tools in every request. Declare tools that are needed later with `defer_loading: true`, and add a tool search tool.",
   wording: [],
   examples: () => ({
     invalid: [

@@ -10,8 +10,8 @@ export const editedPrefix: Rule = {
   phase: "thinking",
   severity: "error",
   summary: "Something before a thinking block has changed",
-  why: "On the newest models a signature binds its block to the system prompt, the loaded tools and all earlier messages. Given `previous`, the edit is named. It is an error where the model always checks, and a warning where the account decides. Undoing the edit keeps the reasoning; the fix gives it up, and is unsafe until the API has refused.",
-  hint: "Undo the edit. Add new instructions as a system message at the end, and new tools as deferred ones.",
+  why: "On the newest models, a thinking block's signature covers the system prompt, the loaded tools and all earlier messages. If you pass `previous`, the finding names the edit. It is an error if the model always checks signatures, and a warning if that depends on the account. Undoing the edit keeps the reasoning. The fix removes the reasoning, so it is unsafe until the API has rejected the request.",
+  hint: "Undo the edit. Add new instructions as a system message at the end, and add new tools as deferred tools.",
   wording: [THINKING_BOUND],
   examples: () => {
     const content = [thinking("s1"), text("Cold.")];
@@ -34,7 +34,7 @@ export const editedPrefix: Rule = {
       ],
       valid: [
         {
-          title: "Tools reordered, and a cache marker added",
+          title: "Tools reordered, and a cache breakpoint added",
           request: { ...next, tools: [tool("get_time"), { ...weather, ...cached() }] },
           context,
         },
@@ -50,17 +50,17 @@ export const editedPrefix: Rule = {
     const before = request.thinkingBlocks.length > 0 ? previousWithResponse(request) : undefined;
     if (!before) return;
     const checks = [request.model.prefixCheck, before.model.prefixCheck];
-    const behaviour = valueAt(request.body, ["thinking", "block_binding", "prefix_mismatch_behavior"]);
+    const behavior = valueAt(request.body, ["thinking", "block_binding", "prefix_mismatch_behavior"]);
     const applies =
       checks.every((each) => each === "always" || each === "by-account") &&
-      behaviour !== "drop_block" &&
+      behavior !== "drop_block" &&
       !request.context.batch;
     if (!applies && !rejection) return;
 
     const edit = findPrefixEdit(before, request);
     if (!edit) return;
     const stale = request.thinkingBlocks.slice(request.thinkingBlocks.indexOf(edit.firstStale));
-    const enforced = applies && (behaviour === "error" || request.model.prefixCheck === "always");
+    const enforced = applies && (behavior === "error" || request.model.prefixCheck === "always");
     yield {
       path: edit.firstStale.path,
       severity: enforced && edit.certain ? "error" : "warning",
