@@ -12,6 +12,8 @@ export interface TransportOptions
   mode?: (typeof MODES)[number];
   /** Shortens the history that is sent to this token budget. The application's own history stays whole. */
   trim?: TrimOptions;
+  /** Also checks and repairs the items of a message batch. */
+  batches?: boolean;
   /** How many times a model without forced calls is asked for the call. 3 by default. */
   attempts?: number;
   /** Streams an emulated forced call as soon as it begins, without checking its input. */

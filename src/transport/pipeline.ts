@@ -1,5 +1,6 @@
 import { parseRoute, type Route } from "../api/route.js";
 import { FallbackMemory } from "../fallback/memory.js";
+import { handleBatch } from "./handle-batch.js";
 import { handleRequest } from "./handle-request.js";
 import type { HeaderSource, HostRequest, LazyResponse } from "./host.js";
 import { type Surface, settingsOf, type TransportOptions } from "./options.js";
@@ -27,7 +28,7 @@ export function createPipeline(options: TransportOptions, surface: Surface = "li
   return {
     routeOf(url, headers) {
       const route = parseRoute(url, headers);
-      return route?.kind === "messages" ? route : undefined;
+      return route?.kind === "converse" || (route?.kind === "batch" && !settings.batches) ? undefined : route;
     },
     async handle(request, summary) {
       const given = summary.timed(() => readApiCall(request));
@@ -37,7 +38,8 @@ export function createPipeline(options: TransportOptions, surface: Surface = "li
       const reporter = new Reporter(settings, logged, summary, request.onEvent);
       const call = withRecording(given, settings, reporter);
       const context = new RequestContext(call, settings, memory, reporter);
-      if (settings.mode === "repair" && !call.isSigned) return handleRequest(context);
+      if (request.route.kind === "batch") return handleBatch(context);
+      if (context.mayChange) return handleRequest(context);
       summary.timed(() => checkOnly(context));
       return call.send();
     },

@@ -26,5 +26,5 @@ export function optionsThatApply(
   if (mode === "repair") return option;
   const repairMode = surface === "cli" ? "--mode repair" : 'mode: "repair"';
   if (option) return `${repairMode} and ${option}`;
-  return isApplied(finding, options) || isForcingRule(finding.rule) ? repairMode : undefined;
+  return isApplied(finding, options) || (isForcingRule(finding.rule) && !options.batch) ? repairMode : undefined;
 }

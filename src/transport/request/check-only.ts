@@ -1,5 +1,5 @@
 import { type Finding, toFinding } from "../../engine/check.js";
-import { findAll } from "../../engine/run-rules.js";
+import { findAll, type RuleFinding } from "../../engine/run-rules.js";
 import type { RequestContext } from "./context.js";
 
 const MAX_LISTED = 5;
@@ -16,22 +16,28 @@ export class InvalidRequestError extends Error {
   }
 }
 
-/** Reports on a request that will not be changed: in the modes `report` and `throw`, or because it is signed. */
-export function checkOnly({ call, settings, reporter, engineOptions }: RequestContext): void {
+/** Checks a request that will not be changed: in the modes `report` and `throw`, or because it is signed. */
+export function checkOnly(context: RequestContext): void {
+  const { call, settings, reporter, engineOptions } = context;
   const findings = reporter.guard(() => findAll(call.body, engineOptions)) ?? [];
+  reportUnchanged(findings, context);
   const errors = findings.filter(({ severity }) => severity === "error");
-  const reported = settings.mode === "report" ? findings.filter(({ severity }) => severity !== "advice") : errors;
-  for (const finding of reported) reporter.found(finding, call.isSigned ? undefined : engineOptions);
-  if (errors.length === 0) return;
+  if (settings.mode !== "throw" || errors.length === 0) return;
+  reporter.summary.outcome = "blocked";
+  throw new InvalidRequestError(errors.map(toFinding));
+}
 
-  if (settings.mode === "throw") {
-    reporter.summary.outcome = "blocked";
-    throw new InvalidRequestError(errors.map(toFinding));
-  }
-  if (settings.mode === "repair") {
-    const message = "The body is signed, so it cannot be repaired here. Repair it before it is signed.";
-    const hint =
-      settings.surface === "cli" ? "--sign-aws lets the proxy sign it." : "middleware() runs before signing.";
-    reporter.emit({ type: "bypassed", cause: "signed-body", message: `${message} ${hint}` });
-  }
+export function reportUnchanged(findings: readonly RuleFinding[], context: RequestContext): void {
+  const { call, settings, reporter, engineOptions } = context;
+  const severities = settings.mode === "report" ? ["error", "warning"] : ["error"];
+  const reported = findings.filter(({ severity }) => severities.includes(severity));
+  for (const finding of reported) reporter.found(finding, call.isSigned ? undefined : engineOptions);
+  if (settings.mode !== "repair" || reported.length === 0) return;
+
+  const { kind } = call.host.route;
+  const inLibrary =
+    kind === "converse" ? "Pass the command's input through repair()." : "Use middleware(), which runs before signing.";
+  const hint = settings.surface === "cli" ? "With --sign-aws, the proxy signs it after the repair." : inLibrary;
+  const message = `The body is signed, so it cannot be repaired here. ${hint}`;
+  reporter.emit({ type: "bypassed", cause: "signed-body", message });
 }

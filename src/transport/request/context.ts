@@ -34,7 +34,7 @@ export class RequestContext {
     readonly reporter: Reporter,
   ) {
     const { rules, models, unsafe, migrate, apply, platform = call.context.platform } = settings;
-    const { endpoint, model, version, betas } = call.context;
+    const { endpoint, model, version, betas, batch } = call.context;
     this.engineOptions = {
       endpoint,
       model,
@@ -42,15 +42,20 @@ export class RequestContext {
       // If the application sends no betas, a later middleware or a gateway may add them.
       betas: betas?.length ? betas : undefined,
       platform,
+      batch,
       rules,
       models,
       unsafe,
       migrate,
       apply,
       skipAdvice: true,
-      // Undoing these renames needs the tools, which a thread's later requests do not have.
-      withhold: isSet(call.body.thread) ? WITHHELD_WITH_RENAMES : WITHHELD,
+      // Undoing these renames needs a response that can be rewritten, and the tools, which a thread sends only once.
+      withhold: call.host.route.kind === "messages" && !isSet(call.body.thread) ? WITHHELD : WITHHELD_WITH_RENAMES,
     };
+  }
+
+  get mayChange(): boolean {
+    return this.settings.mode === "repair" && !this.call.isSigned;
   }
 
   get scope(): string {

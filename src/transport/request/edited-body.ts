@@ -1,7 +1,14 @@
 import type { Edit } from "../../json/edit.js";
 import { type Patch, patchOf } from "../../json/patch.js";
+import { patchText } from "../../json/patch-text.js";
 import { patchValue } from "../../json/patch-value.js";
 import type { JsonObject } from "../../json/value.js";
+import type { ChangedRequest, HostRequest } from "../host.js";
+import { BODY_HEADERS } from "../response/bodies.js";
+import { CHOICE_HEADER } from "./restore-tool-choice.js";
+
+/** Removed from a changed request: the headers that describe the original body, and toolmend's own. */
+const STALE_HEADERS = Object.fromEntries([...BODY_HEADERS, CHOICE_HEADER].map((name) => [name, null]));
 
 /** A request body, and the patches that lead to it. The host applies the same patches to the application's bytes. */
 export class EditedBody {
@@ -18,4 +25,9 @@ export class EditedBody {
   edited(edits: readonly Edit[]): EditedBody {
     return edits.length === 0 ? this : this.patched(patchOf(edits));
   }
+}
+
+export function changedRequest(host: HostRequest, patches: readonly Patch[]): ChangedRequest {
+  const text = (): string => patches.reduce((json, patch) => patchText(json, patch), host.body.text());
+  return { patches, text, headers: STALE_HEADERS };
 }

@@ -42,7 +42,7 @@ function tryParse({ body }: HostRequest): unknown {
 /** Bedrock serves other vendors' models on the same routes, and other services have a `/v1/messages` too. */
 function isForClaude(body: JsonObject, { version, model }: Context): boolean {
   if (version || body.anthropic_version) return true;
-  return model === undefined ? Array.isArray(body.messages) : model.includes("claude");
+  return model === undefined ? Array.isArray(body.messages ?? body.requests) : model.includes("claude");
 }
 
 /** AWS Signature Version 4, or an HTTP message signature (RFC 9421) that covers the body's digest. */

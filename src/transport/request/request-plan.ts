@@ -2,7 +2,6 @@ import { Rejection } from "../../api/rejection.js";
 import { allowedBetas, betasAccepted, giveUpBetas } from "../../fallback/betas.js";
 import { Fallback, MAX_RESENDS } from "../../fallback/fallback.js";
 import type { UnsupportedFeature } from "../../fallback/features.js";
-import { patchText } from "../../json/patch-text.js";
 import { asArray, isEqual } from "../../json/value.js";
 import { type Emulation, emulate, isForcingRule, needsEmulation, type Retry } from "../forced/emulate.js";
 import { blamesPendingServerCall, blamesThreadChoice } from "../forced/thread.js";
@@ -10,7 +9,6 @@ import type { ChangedRequest } from "../host.js";
 import { blamesEditedPrefix, RemedyChooser } from "../resend/choose-remedy.js";
 import type { ConversationMemo } from "../resend/conversation-memo.js";
 import { type Remedy, withMatchingFixes, withRemedy } from "../resend/remedy.js";
-import { BODY_HEADERS } from "../response/bodies.js";
 import {
   betasIn,
   featuresIn,
@@ -20,14 +18,11 @@ import {
   withoutStrict,
 } from "./apply-fallbacks.js";
 import type { RequestContext } from "./context.js";
-import { EditedBody } from "./edited-body.js";
+import { changedRequest, EditedBody } from "./edited-body.js";
 import { renameThreadTools } from "./rename-thread-tools.js";
 import { initialState, type RepairState, repaired } from "./repair-state.js";
-import { CHOICE_HEADER, restoreToolChoice } from "./restore-tool-choice.js";
+import { restoreToolChoice } from "./restore-tool-choice.js";
 import { trimHistory } from "./trim-history.js";
-
-/** Removed from a changed request: the headers that describe the original body, and toolmend's own. */
-const STALE_HEADERS = Object.fromEntries([...BODY_HEADERS, CHOICE_HEADER].map((name) => [name, null]));
 
 /** Decides what one call sends: at first, after an API error, and after a missed attempt. It sends nothing itself. */
 export class RequestPlan {
@@ -66,12 +61,10 @@ export class RequestPlan {
     const { betas } = this.state.options;
     const dropsBetas = betas?.length !== engineOptions.betas?.length;
     if (patches.length === 0 && !dropsBetas) return undefined;
-    return {
-      patches,
-      text: () => patches.reduce((json, patch) => patchText(json, patch), call.host.body.text()),
-      headers: dropsBetas ? { ...STALE_HEADERS, "anthropic-beta": betas?.join() || null } : STALE_HEADERS,
-      signal,
-    };
+    const changed = { ...changedRequest(call.host, patches), signal };
+    return dropsBetas
+      ? { ...changed, headers: { ...changed.headers, "anthropic-beta": betas?.join() || null } }
+      : changed;
   }
 
   mayRecoverFrom(status: number): boolean {
