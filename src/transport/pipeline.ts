@@ -28,7 +28,7 @@ export function createPipeline(options: TransportOptions, surface: Surface = "li
   return {
     routeOf(url, headers) {
       const route = parseRoute(url, headers);
-      return route?.kind === "converse" || (route?.kind === "batch" && !settings.batches) ? undefined : route;
+      return route?.kind === "batch" && !settings.batches ? undefined : route;
     },
     async handle(request, summary) {
       const given = summary.timed(() => readApiCall(request));

@@ -26,5 +26,6 @@ export function optionsThatApply(
   if (mode === "repair") return option;
   const repairMode = surface === "cli" ? "--mode repair" : 'mode: "repair"';
   if (option) return `${repairMode} and ${option}`;
-  return isApplied(finding, options) || (isForcingRule(finding.rule) && !options.batch) ? repairMode : undefined;
+  const wouldBeEmulated = isForcingRule(finding.rule) && !options.batch && !options.adapter;
+  return isApplied(finding, options) || wouldBeEmulated ? repairMode : undefined;
 }

@@ -1,9 +1,10 @@
 import { findModel } from "../../api/find-model.js";
 import { Rejection } from "../../api/rejection.js";
+import type { EngineOptions } from "../../engine/options.js";
 import type { UnsupportedFeature } from "../../fallback/features.js";
 import { convertOwnSystemMessages } from "../../fallback/own-system-messages.js";
 import { remove, set } from "../../json/edit.js";
-import { asArray, asObject, asText, isSet, type JsonObject } from "../../json/value.js";
+import { asArray, asObject, asText, isSet, type JsonObject, type Path, valueAt } from "../../json/value.js";
 import { isForced } from "../../request/choice.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../../rules/describe.js";
@@ -37,16 +38,20 @@ export function featuresIn({ body, options }: RepairState, emulation: Emulation 
 /** The betas in the header and in Bedrock's body. */
 export function betasIn({ body, options }: RepairState): string[] {
   if (isOff(rejectedBeta, options)) return [];
-  return [...(options.betas ?? []), ...asArray(body.value.anthropic_beta).filter((beta) => typeof beta === "string")];
+  const inBody = asArray(valueAt(body.value, betaPath(options)));
+  return [...(options.betas ?? []), ...inBody.filter((beta) => typeof beta === "string")];
 }
+
+const betaPath = ({ adapter }: EngineOptions): Path =>
+  adapter ? ["additionalModelRequestFields", "anthropic_beta"] : ["anthropic_beta"];
 
 /** The plan removes the betas from the header, by `state.options.betas`. */
 export function withOnlyBetas(state: RepairState, allowed: readonly string[]): RepairState {
   const rejected = betasIn(state).filter((beta) => !allowed.includes(beta));
   if (rejected.length === 0) return state;
   const isKept = (beta: unknown): boolean => !rejected.includes(beta as string);
-  const path = ["anthropic_beta"];
-  const inBody = asArray(state.body.value.anthropic_beta);
+  const path = betaPath(state.options);
+  const inBody = asArray(valueAt(state.body.value, path));
   const kept = inBody.filter(isKept);
   const edits = kept.length === inBody.length ? [] : [kept.length > 0 ? set(path, kept) : remove(path)];
 

@@ -1,6 +1,7 @@
 import type { EngineOptions } from "../../engine/options.js";
 import { RENAMING_RULES } from "../../engine/undo-renames.js";
 import type { FallbackMemory } from "../../fallback/memory.js";
+import { converse } from "../../formats/converse/format.js";
 import { isSet } from "../../json/value.js";
 import { refusedBlock } from "../../rules/thinking/refused-block.js";
 import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
@@ -35,6 +36,7 @@ export class RequestContext {
   ) {
     const { rules, models, unsafe, migrate, apply, platform = call.context.platform } = settings;
     const { endpoint, model, version, betas, batch } = call.context;
+    const { kind } = call.host.route;
     this.engineOptions = {
       endpoint,
       model,
@@ -43,6 +45,7 @@ export class RequestContext {
       betas: betas?.length ? betas : undefined,
       platform,
       batch,
+      adapter: kind === "converse" ? converse : undefined,
       rules,
       models,
       unsafe,
@@ -50,7 +53,7 @@ export class RequestContext {
       apply,
       skipAdvice: true,
       // Undoing these renames needs a response that can be rewritten, and the tools, which a thread sends only once.
-      withhold: call.host.route.kind === "messages" && !isSet(call.body.thread) ? WITHHELD : WITHHELD_WITH_RENAMES,
+      withhold: kind === "messages" && !isSet(call.body.thread) ? WITHHELD : WITHHELD_WITH_RENAMES,
     };
   }
 

@@ -1,5 +1,6 @@
 import type { Context } from "../../api/context.js";
 import { isOtherVendor } from "../../api/route.js";
+import { isConverse } from "../../formats/converse/format.js";
 import { asString, isObject, type JsonObject } from "../../json/value.js";
 import type { HostRequest } from "../host.js";
 
@@ -22,12 +23,13 @@ export const decodeUtf8 = (bytes: Uint8Array): string => utf8.decode(bytes);
 
 /** Returns `undefined` for a request that must be passed on unread. */
 export function readApiCall(host: HostRequest): ApiCall | undefined {
-  const { context } = host.route;
+  const { kind, context } = host.route;
   if ((host.headers.get("content-encoding") ?? "identity") !== "identity") return undefined;
   const body = tryParse(host);
   if (!isObject(body)) return undefined;
   const model = context.model ?? asString(body.model);
-  if (isOtherVendor(model) || !isForClaude(body, context)) return undefined;
+  const isKnown = kind === "converse" ? isConverse(body) : isForClaude(body, context);
+  if (isOtherVendor(model) || !isKnown) return undefined;
   return { host, context, model, body, isSigned: isSigned(host), send: (changed) => host.send(changed) };
 }
 

@@ -2,8 +2,10 @@ import { type EngineOptions, selectorsOf } from "../../engine/options.js";
 import { type FixableFinding, runRepair } from "../../engine/run-repair.js";
 import type { RuleFinding } from "../../engine/run-rules.js";
 import { type Undo, undoRenames } from "../../engine/undo-renames.js";
+import { ConverseView } from "../../formats/converse/view.js";
+import type { View } from "../../formats/view.js";
 import { type Patch, patchOf, traceBack } from "../../json/patch.js";
-import type { Path } from "../../json/value.js";
+import type { JsonObject, Path } from "../../json/value.js";
 import type { Fix, Rule } from "../../rules/rule.js";
 import type { TrimPlan } from "../../trim/plan.js";
 import type { EditedBody } from "./edited-body.js";
@@ -43,6 +45,15 @@ export function repaired(state: RepairState, options: EngineOptions = state.opti
 export function withFix(state: RepairState, rule: Rule, path: Path, message: string, fix: Fix): RepairState {
   const change = { rule, severity: rule.severity, path, message, hint: rule.hint, fix, confirmed: true };
   return patched(state, fix.edits.length > 0 ? [patchOf(fix.edits)] : [], [change]);
+}
+
+/** A body as a Messages API request, and the way back to its own paths. Only a Converse body needs converting. */
+export function messagesViewOf(
+  body: JsonObject,
+  { adapter }: EngineOptions,
+): Pick<View, "request" | "pathInInput" | "editsInInput"> {
+  if (adapter) return new ConverseView(body);
+  return { request: body, pathInInput: (path) => path, editsInInput: (edits) => [...edits] };
 }
 
 export function isOff(rule: Rule, { rules }: EngineOptions): boolean {

@@ -3,6 +3,7 @@ import { FallbackMemory, MIN_ENTRIES } from "../../fallback/memory.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
 import { hashPrefix } from "../../prefix/hash.js";
 import type { RequestContext } from "../request/context.js";
+import { messagesViewOf } from "../request/repair-state.js";
 import type { Remedy } from "./remedy.js";
 
 /** A longer list is not kept. The conversation then learns it again, in fewer steps. */
@@ -26,10 +27,11 @@ export class ConversationMemos {
 
   /** The memo for the longest prefix of the request. */
   find(context: RequestContext): ConversationMemo | undefined {
-    const { body } = context.call;
-    if (this.#openings.size === 0 || !this.#openings.get(openingOf(body))) return undefined;
+    if (this.#openings.size === 0) return undefined;
+    const body = promptOf(context);
+    if (!this.#openings.get(openingOf(body))) return undefined;
     const firstAnswer = asArray(body.messages).findIndex((message) => asObject(message).role === "assistant");
-    for (const [length, key] of [...keysOf(context).entries()].reverse()) {
+    for (const [length, key] of [...keysOf(context.scope, body).entries()].reverse()) {
       const entry = this.#memos.get(key);
       // Many conversations open with the same words. Only the first answer tells them apart.
       const isAmbiguous = firstAnswer < 0 || length <= firstAnswer;
@@ -40,9 +42,10 @@ export class ConversationMemos {
 
   /** `earlier` is the memo that was found for this request. It lasts longer if the API has confirmed it again. */
   remember(context: RequestContext, remedies: readonly Remedy[], earlier: ConversationMemo | undefined): void {
-    const key = keysOf(context).at(-1) as string;
+    const body = promptOf(context);
+    const key = keysOf(context.scope, body).at(-1) as string;
     this.#memos.remember(key, remedies.length > MAX_REMEDIES ? [] : remedies, earlier?.key);
-    this.#openings.set(openingOf(context.call.body), true);
+    this.#openings.set(openingOf(body), true);
   }
 
   forget(memo: ConversationMemo | undefined): void {
@@ -50,12 +53,15 @@ export class ConversationMemos {
   }
 }
 
+const promptOf = ({ call, engineOptions }: RequestContext): JsonObject =>
+  messagesViewOf(call.body, engineOptions).request;
+
 function openingOf({ messages }: JsonObject): number {
   return hashPrefix({ messages: asArray(messages).slice(0, 1) }).history.at(-1) as number;
 }
 
 /** One key for each number of messages. */
-function keysOf({ scope, call }: RequestContext): string[] {
-  const { head, history } = hashPrefix(call.body);
+function keysOf(scope: string, body: JsonObject): string[] {
+  const { head, history } = hashPrefix(body);
   return history.map((hash) => `${scope} ${head} ${hash}`);
 }

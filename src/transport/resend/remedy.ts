@@ -6,7 +6,7 @@ import { IndexedRequest } from "../../request/indexed-request.js";
 import { safe } from "../../rules/rule.js";
 import { refusedBlock } from "../../rules/thinking/refused-block.js";
 import type { ForcedCut } from "../../trim/cut.js";
-import { type RepairState, repaired, withFix } from "../request/repair-state.js";
+import { messagesViewOf, type RepairState, repaired, withFix } from "../request/repair-state.js";
 
 /** A change that answers an API error. It is data, so that it can be applied again on the conversation's next turn. */
 export type Remedy =
@@ -48,12 +48,18 @@ export function hashUnsafeFixes(before: RepairState, after: RepairState): number
 }
 
 function withoutThinking(state: RepairState, from: number, until: number): RepairState {
-  const { thinkingBlocks } = new IndexedRequest(state.body.value, state.options);
+  const view = messagesViewOf(state.body.value, state.options);
+  const { thinkingBlocks } = new IndexedRequest(view.request, state.options);
   const blocks = thinkingBlocks.filter(({ path }) => {
-    const index = Number(state.originOf(path)[1]);
+    const index = Number(state.originOf(view.pathInInput(path))[1]);
     return index >= from && index < until;
   });
   if (!blocks[0]) return state;
-  const fix = safe(`leave out ${blocks.length} of ${thinkingBlocks.length} thinking blocks`, removeBlocks(blocks));
-  return repaired(withFix(state, refusedBlock, blocks[0].path, "The API rejected this thinking block.", fix));
+  const fix = safe(
+    `leave out ${blocks.length} of ${thinkingBlocks.length} thinking blocks`,
+    view.editsInInput(removeBlocks(blocks)),
+  );
+  return repaired(
+    withFix(state, refusedBlock, view.pathInInput(blocks[0].path), "The API rejected this thinking block.", fix),
+  );
 }
