@@ -134,3 +134,11 @@ test("Claude Code's own betas enable a message's effort and a breakpoint's scope
   expect(reported(request)).toEqual([]);
   expect(reported(request, { betas: [] })).toEqual(["warning shape/missing-beta", "warning shape/missing-beta"]);
 });
+
+test.each(["$message_id", "{{previous}}", "<id>", "%s", "MESSAGE_ID"])("the placeholder %s is no error", (id) => {
+  const request = requestWith({ diagnostics: { previous_message_id: id } });
+  expect(reported(request)).toEqual(["warning parameters/previous-message-id"]);
+  expect(repair(request).request).toBe(request);
+  const refusal = "diagnostics.previous_message_id: must be the `id` from a prior /v1/messages response";
+  expect(repair(request, { refusal }).request.diagnostics).toEqual({ previous_message_id: null });
+});

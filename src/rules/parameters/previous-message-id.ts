@@ -1,7 +1,10 @@
 import { set } from "../../json/edit.js";
 import { asObject, type JsonObject } from "../../json/value.js";
 import { quote } from "../describe.js";
-import { type Rule, safe, severityForModel } from "../rule.js";
+import { type Rule, safe } from "../rule.js";
+
+/** A template's placeholder, such as `$message_id`, `{{id}}` or `MESSAGE_ID`. It is replaced before the request is sent. */
+const PLACEHOLDER = /[${<%]|^[a-z_-]*id$/i;
 
 export const previousMessageId: Rule = {
   id: "parameters/previous-message-id",
@@ -25,12 +28,11 @@ export const previousMessageId: Rule = {
   },
   *check({ body }, rejection) {
     const id = asObject(body.diagnostics).previous_message_id;
-    const severity = typeof id === "string" && severityForModel(!id.startsWith("msg_"), rejection);
-    if (!severity) return;
+    if (typeof id !== "string" || (id.startsWith("msg_") && !rejection)) return;
     const path = ["diagnostics", "previous_message_id"];
     yield {
       path,
-      severity,
+      severity: id.startsWith("msg_") || PLACEHOLDER.test(id) ? "warning" : "error",
       data: { id },
       message: `${quote(id)} is not the id of a response from the Messages API.`,
       fix: safe("set it to null", set(path, null)),
