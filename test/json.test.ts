@@ -6,6 +6,7 @@ import { copyOf, insert, jsonStringOf, remove, rename, set } from "../src/json/e
 import { addToPatch, emptyPatch, patchOf } from "../src/json/patch.js";
 import { patchBytes, patchText } from "../src/json/patch-text.js";
 import { patchValue } from "../src/json/patch-value.js";
+import { scan } from "../src/json/scan.js";
 import { SEEDED } from "./support/mutations.js";
 import { deepFreeze } from "./support/values.js";
 
@@ -75,4 +76,12 @@ test("a document that is given as bytes is edited without decoding it, and keeps
 
 test.each(['{"a":[1,', '{"a":"b', '{"a":[1] /* c'])("text that is cut off throws, and does not hang: %s", (text) => {
   expect(() => patchText(text, patchOf([set(["a", 0], 2)]))).toThrow(SyntaxError);
+});
+
+test("the scan finds half of a surrogate pair at any offset of a long string, and accepts a whole pair", () => {
+  for (let offset = 0; offset <= 200; offset++) {
+    const around = (middle) => "語".repeat(offset) + middle + "a".repeat(200 - offset);
+    const strings = ["😀", "\ud83d", "\ude00", "\uff01\ud83d"].map(around);
+    expect(scan(strings).brokenStrings).toEqual([[1], [2], [3]]);
+  }
 });

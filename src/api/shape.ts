@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, type Key, type Path } from "../json/value.js";
 
-/** What a JSON value must look like. A value is judged by the part that fits its JSON type. */
+/** What a JSON value must look like. A value is checked against the property for its JSON type. */
 export interface Shape {
   /** In words, for messages: "a string or a list". */
   expected: string;
@@ -10,16 +10,16 @@ export interface Shape {
   number?: { integer: boolean; min: number; max: number };
   items?: Shape;
   object?: ObjectShape;
-  /** Objects told apart by one field. The key `undefined` is the variant for objects without it. */
+  /** A union of objects, distinguished by the field `tag`. The key `undefined` is for objects without that field. */
   tagged?: { tag: string; variants: ReadonlyMap<unknown, ObjectShape> };
-  /** `null` is refused even where the field is optional. */
+  /** The API rejects `null`, even if the field is optional. */
   notNull?: true;
 }
 
 export interface ObjectShape {
   fields: ReadonlyMap<string, Shape>;
   required: readonly string[];
-  /** Other fields are not judged. */
+  /** Other fields are allowed. */
   open?: true;
 }
 
@@ -67,8 +67,8 @@ export type Mismatch = { path: Path; value: unknown } & (
   | { kind: "unknown-value"; known: readonly string[] }
 );
 
-/** Every place where `root` departs from `rootShape`. It does not enter the `sound` items of a list. */
-export function mismatchesOf(root: unknown, rootShape: Shape, sound?: WeakSet<object>): Mismatch[] {
+/** Every place where `root` does not match `rootShape`. */
+export function mismatchesOf(root: unknown, rootShape: Shape): Mismatch[] {
   const found: Mismatch[] = [];
   const path: Key[] = [];
 
@@ -81,9 +81,7 @@ export function mismatchesOf(root: unknown, rootShape: Shape, sound?: WeakSet<ob
       const { min, max } = shape.number;
       if (value < min || value > max) found.push({ kind: "out-of-range", path: [...path], value, shape, optional });
     } else if (Array.isArray(value) && shape.items) {
-      for (let index = 0; index < value.length; index++) {
-        if (!sound?.has(value[index])) visitChild(index, value[index], shape.items, false);
-      }
+      for (let index = 0; index < value.length; index++) visitChild(index, value[index], shape.items, false);
     } else if (isObject(value) && shape.object) {
       visitFields(value, shape.object, undefined);
     } else if (isObject(value) && shape.tagged) {
@@ -108,6 +106,7 @@ export function mismatchesOf(root: unknown, rootShape: Shape, sound?: WeakSet<ob
   }
 
   function visitFields(owner: JsonObject, known: ObjectShape, tag: string | undefined): void {
+    if (known.open && known.fields.size === 0) return;
     for (const key in owner) {
       const value = owner[key];
       if (value === undefined || key === tag) continue;
@@ -126,7 +125,7 @@ export function mismatchesOf(root: unknown, rootShape: Shape, sound?: WeakSet<ob
   return found;
 }
 
-/** Follows the name of the place, in a message about a user's own settings. */
+/** The end of a sentence that starts with the path, such as "is missing". For errors in a user's settings. */
 export function complaintAbout(mismatch: Mismatch): string {
   if (mismatch.kind === "missing") return "is missing";
   if (mismatch.kind === "unknown-value") return `must be one of: ${mismatch.known.join(", ")}`;

@@ -2,6 +2,7 @@ import { Rejection } from "../api/rejection.js";
 import { addToPatch, emptyPatch, type Patch, traceBack } from "../json/patch.js";
 import { patchValue } from "../json/patch-value.js";
 import { isEqual, type Path } from "../json/value.js";
+import { ShapeChecker } from "../request/shape-errors.js";
 import type { Fix } from "../rules/rule.js";
 import { isApplied } from "./fix-policy.js";
 import type { EngineOptions } from "./options.js";
@@ -45,7 +46,8 @@ interface Pass {
  * Applies the fixes of the first rule that has any, then starts over. So fixes of two rules never conflict. It also
  * keeps repairs stable: the start of a history goes through the same steps, whatever messages follow.
  */
-export function runRepair(original: unknown, options: EngineOptions): RepairResult {
+export function runRepair(original: unknown, given: EngineOptions): RepairResult {
+  const options = { ...given, shapeChecker: new ShapeChecker() };
   const passes: Pass[] = [];
   let request = original;
 

@@ -4,13 +4,23 @@ import { findModel, type ModelOverrides } from "../api/find-model.js";
 import type { Model } from "../api/models.js";
 import type { Mismatch } from "../api/shape.js";
 import type { Scan } from "../json/scan.js";
-import { asObject, asString, gather, groupBy, isObject, isSet, type JsonObject, valueAt } from "../json/value.js";
+import {
+  addToGroup,
+  asObject,
+  asString,
+  gather,
+  groupBy,
+  isObject,
+  isSet,
+  type JsonObject,
+  valueAt,
+} from "../json/value.js";
 import { breakpointOn, type CacheBreakpoint, hasBreakpoint } from "./breakpoints.js";
 import { isForced } from "./choice.js";
 import { type Block, type Located, type Message, mergeTurns, objectsIn, readMessages, type Turn } from "./messages.js";
 import { pairResults, type Round, readRounds, type ToolCall } from "./rounds.js";
 import { isPending, pairServerCalls, type ServerCall } from "./server-calls.js";
-import { shapeErrorsOf } from "./shape-errors.js";
+import { ShapeChecker } from "./shape-errors.js";
 import {
   type IndexedTool,
   type Reference,
@@ -27,6 +37,7 @@ export interface IndexOptions extends Context {
   source?: JsonObject;
   /** The rules that were asked for, which may then say more. */
   apply?: readonly string[];
+  shapeChecker?: ShapeChecker;
 }
 
 /** A request read once, for all rules. It takes any value: what is not in the API's shape is left out of the lists. */
@@ -66,7 +77,7 @@ export class IndexedRequest {
   readonly breakpoints: readonly CacheBreakpoint[];
 
   #repliesToCalls: ReadonlySet<Message> | undefined;
-  readonly #blocksByType: ReadonlyMap<string, Block[]>;
+  readonly #blocksByType = new Map<string, Block[]>();
   readonly #toolsByName: ReadonlyMap<string | undefined, IndexedTool[]>;
 
   constructor(
@@ -78,20 +89,31 @@ export class IndexedRequest {
     this.context = completeContext(this.body, options);
     this.part = options.part;
     this.model = findModel(this.context.model ?? "", options.models);
-    ({ scan: this.scan, mismatches: this.mismatches } = shapeErrorsOf(request));
+    ({ scan: this.scan, mismatches: this.mismatches } = (options.shapeChecker ?? new ShapeChecker()).check(request));
 
     const root = { value: this.body, path: [] };
     const blocks = (type: string): readonly Block[] => this.blocks(type);
     this.messages = readMessages(this.body.messages);
     this.turns = mergeTurns(this.messages);
     this.rounds = readRounds(this.turns);
-    this.allBlocks = gather(this.messages, (message) => message.blocks);
-    this.#blocksByType = groupBy(this.allBlocks, ({ type }) => type);
-    this.thinkingBlocks = this.allBlocks.filter(({ type }) => isThinking(type));
+    const allBlocks: Block[] = [];
+    const thinkingBlocks: Block[] = [];
+    const cachedBlocks: Block[] = [];
+    const resultParts: ResultPart[] = [];
+    for (const message of this.messages) {
+      for (const block of message.blocks) {
+        allBlocks.push(block);
+        addToGroup(this.#blocksByType, block.type, block);
+        if (hasBreakpoint(block)) cachedBlocks.push(block);
+        if (isThinking(block.type)) thinkingBlocks.push(block);
+        if (block.type !== "tool_result" || !Array.isArray(block.value.content)) continue;
+        for (const { value, path } of objectsIn(block, "content")) resultParts.push({ value, path, result: block });
+      }
+    }
+    this.allBlocks = allBlocks;
+    this.thinkingBlocks = thinkingBlocks;
+    this.resultParts = resultParts;
     this.systemBlocks = objectsIn(root, "system");
-    this.resultParts = gather(blocks("tool_result"), (result) =>
-      objectsIn(result, "content").map(({ value, path }) => ({ value, path, result })),
-    );
 
     const server = pairServerCalls(this.rounds);
     this.calls = gather(this.rounds, (round) => round.calls);
@@ -104,9 +126,9 @@ export class IndexedRequest {
     this.allTools = [...this.tools, ...readInlineTools(blocks)];
     this.#toolsByName = groupBy(this.allTools, ({ name }) => name);
     this.references = readReferences(blocks, this.resultParts);
-    this.breakpoints = [this.tools, this.systemBlocks, this.allBlocks].flatMap((list) =>
-      list.filter(hasBreakpoint).flatMap((each) => breakpointOn(each) ?? []),
-    );
+    this.breakpoints = [...this.tools, ...this.systemBlocks, ...cachedBlocks]
+      .filter(hasBreakpoint)
+      .flatMap((each) => breakpointOn(each) ?? []);
   }
 
   blocks(type: string): readonly Block[] {

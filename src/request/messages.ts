@@ -51,11 +51,12 @@ export function readMessages(list: unknown): Message[] {
       garbled: false,
     };
     if (Array.isArray(content)) {
-      content.forEach((block, position) => {
-        if (!isObject(block) || typeof block.type !== "string") return;
+      for (let position = 0; position < content.length; position++) {
+        const block: unknown = content[position];
+        if (!isObject(block) || typeof block.type !== "string") continue;
         const path = ["messages", index, "content", position];
         message.blocks.push({ value: block, path, type: block.type, message, position, implied: false });
-      });
+      }
     } else if (asString(content)) {
       const path = ["messages", index, "content"];
       message.blocks.push({ value: textBlock(content), path, type: "text", message, position: 0, implied: true });
@@ -63,7 +64,8 @@ export function readMessages(list: unknown): Message[] {
     const readWhole = Array.isArray(content)
       ? content.length === message.blocks.length
       : typeof content === "string" || (role === "system" && !isSet(content));
-    message.garbled = !readWhole || message.role === "other" || asArray(value.tool_calls).length > 0;
+    message.garbled =
+      !readWhole || message.role === "other" || (Array.isArray(value.tool_calls) && value.tool_calls.length > 0);
     history.push(message);
   }
   return history;

@@ -1,6 +1,6 @@
 import { isKnownBlock } from "../api/block-shapes.js";
 import { FINAL_STATUSES, isServerResult } from "../api/blocks.js";
-import { addToGroup, asString } from "../json/value.js";
+import { asString, groupBy } from "../json/value.js";
 import type { Block, Turn } from "./messages.js";
 
 /** An assistant turn and all that follows it up to the next one. The first round has no assistant turn. */
@@ -58,7 +58,7 @@ export function readRounds(turns: readonly Turn[]): Round[] {
       round.replies.push(turn);
       if (turn.role === "user") round.firstRemark ??= turn.blocks.find((block) => !isResult(block));
     }
-    round.garbled ||= turn.messages.some((message) => message.garbled);
+    for (const message of turn.messages) round.garbled ||= message.garbled;
   }
   return rounds;
 }
@@ -70,33 +70,53 @@ const leavesOpen = (status: unknown): boolean => typeof status === "string" && !
 const idsOfUnknownBlocks = ({ assistant }: Round): Set<unknown> =>
   new Set(assistant?.blocks.filter(({ type }) => !isKnownBlock(type)).map(({ value }) => value.id));
 
-/** Gives each result to its call, and returns those that have none. Calls that share an id are answered in order. */
+/** Adds each result to its call, and returns the results without a call. Calls that share an id are answered in order. */
 export function pairResults(rounds: readonly Round[]): Block[] {
   const orphans: Block[] = [];
   const running = new Map<string, ToolCall>();
   for (const round of rounds) {
-    const unanswered = new Map<string, ToolCall[]>();
-    for (const call of round.calls.toReversed()) addToGroup(unanswered, call.id, call);
-    const answered = new Map<string, ToolCall>();
-    let newer: Set<unknown> | undefined;
-    const newerCalls = (): Set<unknown> => (newer ??= idsOfUnknownBlocks(round));
-
+    const calls = new OpenCalls(round.calls);
+    let unknownCallIds: Set<unknown> | undefined;
     for (const turn of round.replies) {
       if (turn.role !== "user") continue;
       for (const block of turn.blocks) {
         if (!isResult(block)) continue;
         const id = idOf(block.value.tool_use_id);
-        const call = unanswered.get(id)?.pop() ?? running.get(id);
+        const call = calls.take(id) ?? running.get(id);
         if (call) {
           call.results.push(block);
-          answered.set(id, call);
+          calls.answered.push(call);
           if (leavesOpen(block.value.status)) running.set(id, call);
-          else running.delete(id);
-        } else if (block.type === "tool_result" && !round.garbled && !newerCalls().has(id)) {
-          (answered.get(id)?.surplus ?? orphans).push(block);
+          else if (running.size > 0) running.delete(id);
+        } else if (block.type === "tool_result" && !round.garbled) {
+          unknownCallIds ??= idsOfUnknownBlocks(round);
+          if (!unknownCallIds.has(id)) (calls.lastAnswered(id)?.surplus ?? orphans).push(block);
         }
       }
     }
   }
   return orphans;
+}
+
+/** The calls of one round. Results nearly always come in the order of the calls, so maps are built only if they do not. */
+class OpenCalls {
+  readonly answered: ToolCall[] = [];
+  #next = 0;
+  #openById: Map<string, ToolCall[]> | undefined;
+  #answeredById: Map<string, ToolCall> | undefined;
+
+  constructor(readonly calls: readonly ToolCall[]) {}
+
+  /** Removes and returns the first open call with this id. */
+  take(id: string): ToolCall | undefined {
+    if (!this.#openById && this.calls[this.#next]?.id === id) return this.calls[this.#next++];
+    this.#openById ??= groupBy(this.calls.slice(this.#next).reverse(), (call) => call.id);
+    return this.#openById.get(id)?.pop();
+  }
+
+  lastAnswered(id: string): ToolCall | undefined {
+    this.#answeredById ??= new Map();
+    for (const call of this.answered.splice(0)) this.#answeredById.set(call.id, call);
+    return this.#answeredById.get(id);
+  }
 }

@@ -1,24 +1,46 @@
 import { requestShape } from "../api/request-shape.js";
 import { type Mismatch, mismatchesOf } from "../api/shape.js";
 import { type Scan, scan } from "../json/scan.js";
-import { isObject } from "../json/value.js";
+import { asArray, asObject, isObject } from "../json/value.js";
 
-/** What the two walks over a whole request find. They read every value, and so are most of the cost of a check. */
+/** The results of the two walks that read every value of a request. They are most of the cost of a check. */
 export interface ShapeErrors {
   scan: Scan;
   mismatches: Mismatch[];
 }
 
-const soundMessages = new WeakSet<object>();
+/** Messages that have no shape error and are never modified. See `walkOnce`. */
+const validMessages = new WeakSet<object>();
+const SMALL_VALID_MESSAGE = { role: "user", content: "" };
 
-export const shapeErrorsOf = (request: unknown): ShapeErrors => ({
-  scan: scan(request, soundMessages),
-  mismatches: mismatchesOf(request, requestShape, soundMessages),
-});
+/** Finds shape errors. The passes of one repair share a checker, so that it does not walk unchanged messages again. */
+export class ShapeChecker {
+  #previous: { messages: readonly unknown[]; errors: ShapeErrors } | undefined;
 
-/** For a message that will be sent again and is never modified: if it has no flaw, later walks pass over it. */
+  check(request: unknown): ShapeErrors {
+    const messages = asArray(asObject(request).messages);
+    const valid = this.#previous ? validAmong(this.#previous.messages, this.#previous.errors) : validMessages;
+    const isValid = (message: unknown): boolean => valid.has(message as object);
+    const toWalk = messages.some(isValid)
+      ? { ...asObject(request), messages: messages.map((each) => (isValid(each) ? SMALL_VALID_MESSAGE : each)) }
+      : request;
+    const errors = { scan: scan(toWalk), mismatches: mismatchesOf(toWalk, requestShape) };
+    this.#previous = { messages, errors };
+    return errors;
+  }
+}
+
+function validAmong(messages: readonly unknown[], { scan: found, mismatches }: ShapeErrors): Set<unknown> {
+  const valid = new Set(found.tooDeep ? [] : messages);
+  for (const [section, index] of [...found.brokenStrings, ...mismatches.map(({ path }) => path)]) {
+    if (section === "messages") valid.delete(messages[Number(index)]);
+  }
+  return valid;
+}
+
+/** Checks a message that will be sent again and is never modified. If it is valid, later checks do not walk it. */
 export function walkOnce(message: unknown): void {
-  const { scan: found, mismatches } = shapeErrorsOf({ messages: [message] });
-  const isSound = !found.tooDeep && found.brokenStrings.length === 0 && mismatches.every(({ path }) => path.length < 2);
-  if (isSound && isObject(message)) soundMessages.add(message);
+  const messages = [message];
+  if (isObject(message) && validAmong(messages, new ShapeChecker().check({ messages })).size > 0)
+    validMessages.add(message);
 }

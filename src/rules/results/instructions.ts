@@ -60,7 +60,7 @@ function instructionIn(content: unknown): string | undefined {
   const [first, last] = Array.isArray(content)
     ? [asObject(content[0]).text, asObject(content.at(-1)).text]
     : [content, content];
-  const find = (words: unknown, start: number, end?: number): string | undefined =>
-    typeof words === "string" ? INSTRUCTION.exec(words.slice(start, end))?.[0] : undefined;
-  return find(first, 0, EDGE) ?? find(last, -EDGE);
+  const start = typeof first === "string" ? first.slice(0, EDGE) : "";
+  const end = typeof last === "string" && last !== start ? last.slice(-EDGE) : "";
+  return (INSTRUCTION.exec(start) ?? INSTRUCTION.exec(end))?.[0];
 }
