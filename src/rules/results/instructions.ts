@@ -23,6 +23,9 @@ const INSTRUCTION = new RegExp(
   "i",
 );
 
+/** Every instruction above contains one of these, and this pattern is much faster. */
+const KEYWORD = /[<[]|you m|now |e user/i;
+
 export const instructionsInResult: Rule = {
   id: "results/instructions",
   phase: "advice",
@@ -62,5 +65,6 @@ function instructionIn(content: unknown): string | undefined {
     : [content, content];
   const start = typeof first === "string" ? first.slice(0, EDGE) : "";
   const end = typeof last === "string" && last !== start ? last.slice(-EDGE) : "";
-  return (INSTRUCTION.exec(start) ?? INSTRUCTION.exec(end))?.[0];
+  const find = (text: string): string | undefined => (KEYWORD.test(text) ? INSTRUCTION.exec(text)?.[0] : undefined);
+  return find(start) ?? find(end);
 }
