@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { check, repair } from "../src/index.js";
 import { mutatedCase, SEEDED } from "./support/mutations.js";
-import { deepFreeze, mendText } from "./support/values.js";
+import { deepFreeze, repairText } from "./support/values.js";
 
 const anyCase = fc.oneof(
   { weight: 9, arbitrary: mutatedCase },
@@ -17,7 +17,7 @@ test("on any JSON value, check and repair return, settle, and agree with the rep
     const { request: mended, unsettled } = repair(request, options);
     expect(unsettled).toEqual([]);
     expect(repair(mended, options).request).toBe(mended);
-    expect(JSON.stringify(JSON.parse(mendText(JSON.stringify(request, null, 1), options)))).toBe(
+    expect(JSON.stringify(JSON.parse(repairText(JSON.stringify(request, null, 1), options)))).toBe(
       JSON.stringify(mended),
     );
   });

@@ -12,7 +12,7 @@ import {
   weather,
 } from "../src/rules/example-parts.js";
 import { mockApi } from "../src/testing/index.js";
-import { errorsIn, mendText, requestWith } from "./support/values.js";
+import { errorsIn, repairText, requestWith } from "./support/values.js";
 
 test.each([
   ["ends on a call", [question, assistant(call("a"))]],
@@ -34,7 +34,7 @@ test.each([
   ["two results that differ in the last digit", answeredBy(result("a", "@0"), result("a", "@1")), 2],
 ])("output that is first made a string keeps its digits and key order, in %s", (_, fields, count) => {
   const outputs = [0, 1].map((digit) => `{"id":1234567890123456789${digit},"2":"b","1":"a"}`).slice(0, count);
-  const mended = mendText(JSON.stringify(requestWith(fields)).replace(/"@(\d)"/g, (_, digit) => outputs[digit]));
+  const mended = repairText(JSON.stringify(requestWith(fields)).replace(/"@(\d)"/g, (_, digit) => outputs[digit]));
   for (const output of outputs) expect(mended).toContain(JSON.stringify(output));
 });
 

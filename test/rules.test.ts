@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { check, repair } from "../src/index.js";
 import { RULES } from "../src/rules/index.js";
-import { errorsIn, mendText, requestWith } from "./support/values.js";
+import { errorsIn, repairText, requestWith } from "./support/values.js";
 
 test("every rule has an id of its own, as family/name", () => {
   const ids = RULES.map(({ id }) => id);
@@ -18,22 +18,22 @@ describe.each(RULES.filter((rule) => rule.examples().invalid.length > 0))("$id",
   const { invalid, valid } = rule.examples();
   const own = (findings) => findings.filter((finding) => finding.rule === rule.id);
 
-  test.each(invalid)("finds: $title", ({ request: fields, context, mended }) => {
+  test.each(invalid)("finds: $title", ({ request: fields, context, repaired }) => {
     const request = requestWith(fields);
     const findings = own(check(request, context));
     expect(findings).not.toEqual([]);
-    expect(findings.some(({ fix }) => fix)).toBe(mended !== undefined);
+    expect(findings.some(({ fix }) => fix)).toBe(repaired !== undefined);
     for (const { message } of findings) expect(message).not.toMatch(/undefined|\[object/);
-    if (!mended) return;
+    if (!repaired) return;
 
     const options = { ...context, unsafe: true, apply: context?.refusal ? [] : [rule.id] };
     const result = repair(request, options);
-    expect(result.request).toEqual(requestWith(fields, mended));
+    expect(result.request).toEqual(requestWith(fields, repaired));
     expect(errorsIn(result.findings)).toEqual([]);
     expect(own(result.changes)).not.toEqual([]);
     expect(repair(result.request, options).request).toBe(result.request);
     for (const indent of [0, 2]) {
-      const text = mendText(JSON.stringify(request, null, indent), options);
+      const text = repairText(JSON.stringify(request, null, indent), options);
       expect(JSON.stringify(JSON.parse(text))).toBe(JSON.stringify(result.request));
     }
   });

@@ -126,7 +126,7 @@ export function mismatchesOf(root: unknown, rootShape: Shape): Mismatch[] {
 }
 
 /** The end of a sentence that starts with the path, such as "is missing". For errors in a user's settings. */
-export function complaintAbout(mismatch: Mismatch): string {
+export function describeMismatch(mismatch: Mismatch): string {
   if (mismatch.kind === "missing") return "is missing";
   if (mismatch.kind === "unknown-value") return `must be one of: ${mismatch.known.join(", ")}`;
   if (mismatch.kind === "unknown-field")

@@ -1,5 +1,5 @@
+import { fitsChoice } from "../api/tool-choice.js";
 import { asString } from "../json/value.js";
-import { fitsChoice } from "../request/choice.js";
 import { listSome, plural } from "../text/words.js";
 import { BOUNDS } from "./bounds.js";
 import type { Findings, Whereabouts } from "./findings.js";

@@ -1,5 +1,5 @@
 import { mayHoldContent } from "../fixes/unknown-fields.js";
-import { borrowedBy } from "../json/patch.js";
+import { copiedPathsOf } from "../json/patch.js";
 import { addToGroup, formatPath, type Path } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Fix } from "../rules/rule.js";
@@ -50,7 +50,7 @@ export class ContentGuard {
       .filter(({ op }) => op === "remove" || op === "set")
       .flatMap(({ path }) => this.#fieldsInside.get(formatPath(path)) ?? []);
     if (overwritten.length === 0) return false;
-    const copied = new Set(edits.flatMap(borrowedBy).map(formatPath));
+    const copied = new Set(edits.flatMap(copiedPathsOf).map(formatPath));
     const written = JSON.stringify(
       edits.map((edit) => ("value" in edit ? edit.value : "values" in edit && edit.values)),
     );

@@ -2,7 +2,7 @@ import type { Context, Part } from "../api/context.js";
 import { canonicalModelId, type ModelOverrides } from "../api/find-model.js";
 import { MODELS } from "../api/models.js";
 import { overrideShape } from "../api/override-shape.js";
-import { complaintAbout, mismatchesOf } from "../api/shape.js";
+import { describeMismatch, mismatchesOf } from "../api/shape.js";
 import { formatPath, isObject, type JsonObject } from "../json/value.js";
 import { FORMAT_RULES } from "../rules/format-rules.js";
 import { RULES } from "../rules/index.js";
@@ -77,7 +77,7 @@ function validateModels(models: ModelOverrides): void {
     throw new OptionError('Models are given by id, as in { "my-model": { "like": "claude-opus-5" } }.');
   for (const [id, override] of Object.entries(models)) {
     const [mismatch] = mismatchesOf(override, overrideShape);
-    if (mismatch) throw new OptionError(`Model ${formatPath([id, ...mismatch.path])} ${complaintAbout(mismatch)}.`);
+    if (mismatch) throw new OptionError(`Model ${formatPath([id, ...mismatch.path])} ${describeMismatch(mismatch)}.`);
     if (override.like && !Object.hasOwn(MODELS, canonicalModelId(override.like))) {
       throw new OptionError(`Model ${id} is declared to be like ${override.like}, which is not in the table.`);
     }

@@ -116,7 +116,7 @@ function traced(passes: readonly Pass[]): Pick<RepairResult, "fixed" | "originOf
 }
 
 /** Why the API would still reject the request: its errors, and the unfixed warnings that the API error confirmed. */
-export function obstaclesIn({ fixed, remaining }: Pick<RepairResult, "fixed" | "remaining">): RuleFinding[] {
+export function blockingFindingsOf({ fixed, remaining }: Pick<RepairResult, "fixed" | "remaining">): RuleFinding[] {
   const isAnswered =
     fixed.some(({ confirmed }) => confirmed) || remaining.some(({ rule }) => rule.id === unresolvedError.id);
   return remaining.filter(({ severity, confirmed }) => severity === "error" || (confirmed && !isAnswered));

@@ -47,7 +47,7 @@ export function* runRules(
 
     const problems: Problem[] = [];
     for (const each of rule.check(request, matching))
-      if (!(rule.general && isExplained(each.path))) problems.push(each);
+      if (!(rule.isGeneric && isExplained(each.path))) problems.push(each);
     if (problems.length === 0) continue;
     for (const { path, covers = [] } of problems) for (const each of [path, ...covers]) explained.add(formatPath(each));
 
@@ -65,7 +65,7 @@ export function* runRules(
         values: problem.values,
         data: problem.data,
         covers: problem.covers,
-        confirmed: matching !== undefined && problem.blamed !== false,
+        confirmed: matching !== undefined && problem.matchesError !== false,
       };
     });
   }

@@ -4,7 +4,7 @@ import type { Candidate, Topic } from "./explanation.js";
 import { rulesForField } from "./refused-field.js";
 import { WORDINGS, type Worded } from "./wordings.js";
 
-const GENERAL = new Set<Topic>(RULES.filter(({ general }) => general));
+const GENERAL = new Set<Topic>(RULES.filter(({ isGeneric }) => isGeneric));
 /** These rules take the API's word for it, and so tell least. */
 const LAST_RESORTS = new Set(["shape/refused-field", "thinking/refused-block"]);
 

@@ -5,7 +5,7 @@ import type { Block, Message } from "../request/messages.js";
 
 /** A block as a new value, to place it elsewhere. */
 export function copyOfBlock(block: Block): unknown {
-  return block.implied ? textBlock(copyOf(block.path)) : copyOf(block.path);
+  return block.isStringContent ? textBlock(copyOf(block.path)) : copyOf(block.path);
 }
 
 /** Inserts blocks into a message, whether its content is a list or a string. */
@@ -74,7 +74,12 @@ function answersSystemMessage({ history, index }: Message, isAlsoRemoved: (other
 }
 
 export function replaceBlock(block: Block, values: readonly unknown[]): Edit[] {
-  return block.implied ? [set(block.path, values)] : [insert(block.path, values), remove(block.path)];
+  return block.isStringContent ? [set(block.path, values)] : [insert(block.path, values), remove(block.path)];
+}
+
+export function addBreakpoint(block: Block, cacheControl: unknown): Edit {
+  if (!block.isStringContent) return set([...block.path, "cache_control"], cacheControl);
+  return set(block.path, [{ ...textBlock(copyOf(block.path)), cache_control: cacheControl }]);
 }
 
 function sizeOf({ value, blocks }: Message): number {

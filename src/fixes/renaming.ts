@@ -16,7 +16,7 @@ export type Renamed =
   { tool: string; declaredName: string } | { tool: string; schema: JsonObject; declaredKeys: KeyNames };
 
 export function changeCallId(call: ToolCall, id: string): Edit[] {
-  const results = [...call.results, ...call.surplus];
+  const results = [...call.results, ...call.duplicateResults];
   return [set([...call.block.path, "id"], id), ...results.map(({ path }) => set([...path, "tool_use_id"], id))];
 }
 

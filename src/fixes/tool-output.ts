@@ -49,7 +49,7 @@ export function extraOutputOf({ value, path }: Located): unknown[] {
 }
 
 /** Turns a tool result into ordinary blocks inside a label, for a place where it cannot stay a tool result. */
-export function labelledOutput(result: Block): unknown[] {
+export function labeledOutput(result: Block): unknown[] {
   const { value, path, message } = result;
   const extras = extraFieldsOf(value).flatMap((key) =>
     isOutputField(key, value[key]) ? [value[key]] : [key, value[key]],

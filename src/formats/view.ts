@@ -1,5 +1,5 @@
 import { textBlock } from "../api/blocks.js";
-import { Borrowed, copyOf, type Edit, jsonStringOf, Literal, remove } from "../json/edit.js";
+import { CopiedValue, copyOf, type Edit, jsonStringOf, Literal, remove } from "../json/edit.js";
 import {
   asArray,
   asObject,
@@ -88,12 +88,12 @@ export abstract class View {
   /** A new value that has the same form in both formats. The parts that it borrows are taken from the input. */
   protected mapValue(value: unknown): unknown {
     if (value instanceof Literal) return value;
-    if (value instanceof Borrowed) {
+    if (value instanceof CopiedValue) {
       const { path, isSameValue } = this.#locate(value.from);
       const json = this.originAt(value.from.at(-1) === "text" ? value.from.slice(0, -1) : value.from)?.json;
       if (json) return jsonStringOf(json);
       if (!isSameValue && value.form === "value") throw new UnsupportedEdit();
-      return new Borrowed(path, value.form);
+      return new CopiedValue(path, value.form);
     }
     if (Array.isArray(value)) return value.map((item) => this.mapValue(item));
     if (!isObject(value)) return value;
@@ -104,12 +104,12 @@ export abstract class View {
   protected blocksOf(content: unknown): readonly unknown[] {
     const value = this.resolve(content);
     if (!Array.isArray(value)) return [textBlock(content)];
-    return content instanceof Borrowed ? value.map((_, index) => copyOf([...content.from, index])) : value;
+    return content instanceof CopiedValue ? value.map((_, index) => copyOf([...content.from, index])) : value;
   }
 
   /** The value in the view that a borrowed value stands for. Any other value is returned as it is. */
   protected resolve(value: unknown): unknown {
-    return value instanceof Borrowed && value.form === "value" ? valueAt(this.request, value.from) : value;
+    return value instanceof CopiedValue && value.form === "value" ? valueAt(this.request, value.from) : value;
   }
 
   protected originAt(path: Path): Origin | undefined {

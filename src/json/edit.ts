@@ -18,7 +18,7 @@ export const insert = (path: Path, values: readonly unknown[]): Edit => ({ op: "
 export const rename = (path: Path, key: string): Edit => ({ op: "rename", path, key });
 
 /** Stands, inside a new value, for part of the document. In JSON text that part keeps its digits and its key order. */
-export class Borrowed {
+export class CopiedValue {
   constructor(
     readonly from: Path,
     readonly form: "value" | "json-string",
@@ -30,8 +30,8 @@ export class Literal {
   constructor(readonly json: string) {}
 }
 
-export const copyOf = (path: Path): Borrowed => new Borrowed(path, "value");
+export const copyOf = (path: Path): CopiedValue => new CopiedValue(path, "value");
 /** A string that holds the value at `path` as compact JSON. */
-export const jsonStringOf = (path: Path): Borrowed => new Borrowed(path, "json-string");
+export const jsonStringOf = (path: Path): CopiedValue => new CopiedValue(path, "json-string");
 export const literal = (json: string): Literal => new Literal(json);
 export const move = (from: Path, to: Path): Edit[] => [remove(from), set(to, copyOf(from))];

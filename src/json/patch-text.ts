@@ -1,4 +1,4 @@
-import { Borrowed, Literal } from "./edit.js";
+import { CopiedValue, Literal } from "./edit.js";
 import { arrayEntries, objectEntries, type Patch, patchAt, valueFromNothing } from "./patch.js";
 import { compact, quoteJson } from "./source.js";
 import { codeAt, type EntrySpan, type RawJson, type Span, spansFor, textIn, type ValueSpan } from "./spans.js";
@@ -152,7 +152,7 @@ class Printer {
 
   #format(value: unknown, margin: Margin): string {
     if (value instanceof Literal) return compact(value.json);
-    if (value instanceof Borrowed) return this.#formatBorrowed(value, margin);
+    if (value instanceof CopiedValue) return this.#formatBorrowed(value, margin);
     const inner = margin && margin + this.#indent;
     const join = (open: string, parts: string[], close: string): string =>
       inner && parts.length > 0
@@ -169,7 +169,7 @@ class Printer {
     return join("{", fields, "}");
   }
 
-  #formatBorrowed({ from, form }: Borrowed, margin: Margin): string {
+  #formatBorrowed({ from, form }: CopiedValue, margin: Margin): string {
     const { start, end } = from.slice(this.within.length).reduce((span, key) => this.#child(span, key), this.#root);
     const json = this.#text(start, end);
     if (form === "json-string") return quoteJson(json);

@@ -1,4 +1,4 @@
-import { Borrowed, type Edit, Literal } from "./edit.js";
+import { CopiedValue, type Edit, Literal } from "./edit.js";
 import { arrayEntries, objectEntries, type Patch, type PatchEntry, patchOf, valueFromNothing } from "./patch.js";
 import { asObject, isObject, type JsonObject, valueAt } from "./value.js";
 
@@ -6,7 +6,7 @@ import { asObject, isObject, type JsonObject, valueAt } from "./value.js";
 export function patchValue(root: unknown, rootPatch: Patch): unknown {
   function build(value: unknown): unknown {
     if (value instanceof Literal) return JSON.parse(value.json);
-    if (value instanceof Borrowed) {
+    if (value instanceof CopiedValue) {
       const source = valueAt(root, value.from);
       return value.form === "value" ? source : JSON.stringify(source);
     }

@@ -1,4 +1,4 @@
-import { Borrowed, type Edit, Literal } from "./edit.js";
+import { CopiedValue, type Edit, Literal } from "./edit.js";
 import { childOf, isObject, type Key, type Path } from "./value.js";
 
 /** Edits that do not collide, arranged as the document is. A node stands for one place in it. */
@@ -39,15 +39,16 @@ export function patchOf(edits: readonly Edit[]): Patch {
   return patch;
 }
 
-const claimsOf = (edit: Edit): Path[] => (edit.op === "insert" ? borrowedBy(edit) : [edit.path, ...borrowedBy(edit)]);
+const claimsOf = (edit: Edit): Path[] =>
+  edit.op === "insert" ? copiedPathsOf(edit) : [edit.path, ...copiedPathsOf(edit)];
 
 /** The paths of the old values that an edit copies. */
-export function borrowedBy(edit: Edit): Path[] {
+export function copiedPathsOf(edit: Edit): Path[] {
   return edit.op === "insert" ? borrowedIn(edit.values) : edit.op === "set" ? borrowedIn(edit.value) : [];
 }
 
 function borrowedIn(value: unknown): Path[] {
-  if (value instanceof Borrowed) return [value.from];
+  if (value instanceof CopiedValue) return [value.from];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(borrowedIn) : [];
 }
 
@@ -146,7 +147,7 @@ export function traceBack(before: unknown, root: Patch): (path: Path) => Path {
 
 /** Where part of a new value was borrowed from. A part that was written around borrowed ones takes the first. */
 function sourceIn(value: unknown, path: Path): Path | undefined {
-  if (value instanceof Borrowed) return [...value.from, ...path];
+  if (value instanceof CopiedValue) return [...value.from, ...path];
   if (value instanceof Literal) return undefined;
   const [key, ...below] = path;
   return (key === undefined ? undefined : sourceIn(childOf(value, key), below)) ?? borrowedIn(value)[0];

@@ -1,5 +1,5 @@
+import { fitsChoice, sinceFallback } from "../api/tool-choice.js";
 import { asString, isSet, type JsonObject } from "../json/value.js";
-import { fitsChoice, sinceFallback } from "../request/choice.js";
 import { quote } from "../rules/describe.js";
 import { listSome } from "../text/words.js";
 import type { Conversation, Reply } from "./conversation.js";

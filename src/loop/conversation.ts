@@ -1,5 +1,6 @@
 import { findModel } from "../api/find-model.js";
 import { Rejection } from "../api/rejection.js";
+import { isForced } from "../api/tool-choice.js";
 import { addUsage } from "../api/usage.js";
 import { type Change, toChange } from "../engine/repair.js";
 import { runRepair } from "../engine/run-repair.js";
@@ -7,7 +8,6 @@ import { undoRenames } from "../engine/undo-renames.js";
 import type { Edit } from "../json/edit.js";
 import { edited } from "../json/patch-value.js";
 import { asArray, asObject, type JsonObject } from "../json/value.js";
-import { isForced } from "../request/choice.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { isPending } from "../request/server-calls.js";
 import { failureOf } from "../rules/server/close-call.js";

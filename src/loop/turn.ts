@@ -1,8 +1,8 @@
 import { isServerBlock, isServerCall } from "../api/blocks.js";
 import { stopKindOf } from "../api/stop-reasons.js";
 import type { ApiMessage } from "../api/stream-events.js";
+import { meetsChoice } from "../api/tool-choice.js";
 import { asArray, asObject } from "../json/value.js";
-import { meetsChoice } from "../request/choice.js";
 import { quote } from "../rules/describe.js";
 import { untilAborted } from "./abort.js";
 import { type Call, clientCallsIn, isValid, notRun, vetCalls } from "./calls.js";

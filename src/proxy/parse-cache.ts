@@ -1,4 +1,4 @@
-import { walkOnce } from "../request/shape-errors.js";
+import { cacheIfValid } from "../request/shape-errors.js";
 import { decodeUtf8 } from "../transport/request/read-call.js";
 import { JsonCursor } from "./json-bytes.js";
 import { sizeOf } from "./request-body.js";
@@ -81,7 +81,7 @@ export class ParseCache {
     piece.bytes = Buffer.allocUnsafeSlow(bytes.length);
     piece.bytes.set(bytes);
     this.#size = size;
-    if (candidates !== this.#fields) walkOnce(piece.value);
+    if (candidates !== this.#fields) cacheIfValid(piece.value);
     if (candidates.unshift(piece) > MAX_FOLLOWERS) candidates.pop();
     return piece;
   }

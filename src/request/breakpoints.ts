@@ -1,5 +1,4 @@
-import { isBlank, isThinking, textBlock } from "../api/blocks.js";
-import { copyOf, type Edit, set } from "../json/edit.js";
+import { isBlank, isThinking } from "../api/blocks.js";
 import { isObject, type Path } from "../json/value.js";
 import type { Block, Located } from "./messages.js";
 
@@ -19,9 +18,4 @@ export function breakpointOn({ value, path }: Located): CacheBreakpoint | undefi
 export function canHaveBreakpoint({ type, value, message }: Block): boolean {
   const unmarkable = isThinking(type) || type === "fallback" || type === "mcp_tool_listing" || isBlank(value.text);
   return !unmarkable && message.value.clear_at !== "next_user_message";
-}
-
-export function addBreakpoint(block: Block, marker: unknown): Edit {
-  if (!block.implied) return set([...block.path, "cache_control"], marker);
-  return set(block.path, [{ ...textBlock(copyOf(block.path)), cache_control: marker }]);
 }

@@ -3,6 +3,7 @@ import { type Context, completeContext, type Part } from "../api/context.js";
 import { findModel, type ModelOverrides } from "../api/find-model.js";
 import type { Model } from "../api/models.js";
 import type { Mismatch } from "../api/shape.js";
+import { isForced } from "../api/tool-choice.js";
 import type { Scan } from "../json/scan.js";
 import {
   addToGroup,
@@ -16,7 +17,6 @@ import {
   valueAt,
 } from "../json/value.js";
 import { breakpointOn, type CacheBreakpoint, hasBreakpoint } from "./breakpoints.js";
-import { isForced } from "./choice.js";
 import { type Block, type Located, type Message, mergeTurns, objectsIn, readMessages, type Turn } from "./messages.js";
 import { pairResults, type Round, readRounds, type ToolCall } from "./rounds.js";
 import { isPending, pairServerCalls, type ServerCall } from "./server-calls.js";

@@ -15,7 +15,7 @@ export interface Block extends Located {
   /** Its index in `content`. */
   position: number;
   /** The message's content is a string, which this block stands for. */
-  implied: boolean;
+  isStringContent: boolean;
 }
 
 export interface Message extends Located {
@@ -25,7 +25,7 @@ export interface Message extends Located {
   /** All messages of the request. */
   history: readonly Message[];
   /** It is not in the API's shape, so that its blocks tell only part of what it holds. */
-  garbled: boolean;
+  isMalformed: boolean;
 }
 
 /** Neighbouring messages of one role, which the API reads as one. */
@@ -48,23 +48,30 @@ export function readMessages(list: unknown): Message[] {
       role: role === "user" || role === "assistant" || role === "system" ? role : "other",
       blocks: [],
       history,
-      garbled: false,
+      isMalformed: false,
     };
     if (Array.isArray(content)) {
       for (let position = 0; position < content.length; position++) {
         const block: unknown = content[position];
         if (!isObject(block) || typeof block.type !== "string") continue;
         const path = ["messages", index, "content", position];
-        message.blocks.push({ value: block, path, type: block.type, message, position, implied: false });
+        message.blocks.push({ value: block, path, type: block.type, message, position, isStringContent: false });
       }
     } else if (asString(content)) {
       const path = ["messages", index, "content"];
-      message.blocks.push({ value: textBlock(content), path, type: "text", message, position: 0, implied: true });
+      message.blocks.push({
+        value: textBlock(content),
+        path,
+        type: "text",
+        message,
+        position: 0,
+        isStringContent: true,
+      });
     }
     const readWhole = Array.isArray(content)
       ? content.length === message.blocks.length
       : typeof content === "string" || (role === "system" && !isSet(content));
-    message.garbled =
+    message.isMalformed =
       !readWhole || message.role === "other" || (Array.isArray(value.tool_calls) && value.tool_calls.length > 0);
     history.push(message);
   }
@@ -72,14 +79,14 @@ export function readMessages(list: unknown): Message[] {
 }
 
 /** A system message that only sets the effort. It may sit anywhere, and parts no turns. */
-export function isDirective({ role, blocks, value }: Message): boolean {
+export function isEffortMessage({ role, blocks, value }: Message): boolean {
   return role === "system" && blocks.length === 0 && Object.keys(asObject(value.output_config)).length > 0;
 }
 
 export function mergeTurns(messages: readonly Message[]): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {
-    if (isDirective(message)) continue;
+    if (isEffortMessage(message)) continue;
     const last = turns.at(-1);
     if (last?.role === message.role) {
       // A turn of one message shares that message's list.
@@ -109,7 +116,7 @@ export function objectsIn(owner: Located, key: string): Located[] {
 }
 
 export function textPathOf(block: Block): Path {
-  return block.implied ? block.path : [...block.path, "text"];
+  return block.isStringContent ? block.path : [...block.path, "text"];
 }
 
 export function isBefore(first: Block, second: Block): boolean {

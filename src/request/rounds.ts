@@ -10,9 +10,9 @@ export interface Round {
   /** Its `tool_use` blocks. */
   calls: ToolCall[];
   /** The first thing that the user says in it which is no result. */
-  firstRemark: Block | undefined;
+  firstNonResult: Block | undefined;
   /** One of its messages is not in the API's shape, so that its calls and results cannot be told yet. */
-  garbled: boolean;
+  isMalformed: boolean;
 }
 
 export interface ToolCall {
@@ -23,7 +23,7 @@ export interface ToolCall {
   /** Its result, followed by the later ones of an async call. */
   results: Block[];
   /** Further results in its round, which the API would not take. */
-  surplus: Block[];
+  duplicateResults: Block[];
 }
 
 /** Calls and results pair by this. An id that is no string pairs too, so that it can be replaced on both sides. */
@@ -32,7 +32,14 @@ export function idOf(value: unknown): string {
 }
 
 export function readToolCall(block: Block, round: Round): ToolCall {
-  return { block, id: idOf(block.value.id), name: asString(block.value.name) ?? "", round, results: [], surplus: [] };
+  return {
+    block,
+    id: idOf(block.value.id),
+    name: asString(block.value.name) ?? "",
+    round,
+    results: [],
+    duplicateResults: [],
+  };
 }
 
 /** A block type from a later release counts too, if it names a call. */
@@ -44,8 +51,8 @@ export function readRounds(turns: readonly Turn[]): Round[] {
     assistant,
     replies: [],
     calls: [],
-    firstRemark: undefined,
-    garbled: false,
+    firstNonResult: undefined,
+    isMalformed: false,
   });
   let round = open();
   const rounds = [round];
@@ -56,9 +63,9 @@ export function readRounds(turns: readonly Turn[]): Round[] {
       for (const block of turn.blocks) if (block.type === "tool_use") round.calls.push(readToolCall(block, round));
     } else {
       round.replies.push(turn);
-      if (turn.role === "user") round.firstRemark ??= turn.blocks.find((block) => !isResult(block));
+      if (turn.role === "user") round.firstNonResult ??= turn.blocks.find((block) => !isResult(block));
     }
-    for (const message of turn.messages) round.garbled ||= message.garbled;
+    for (const message of turn.messages) round.isMalformed ||= message.isMalformed;
   }
   return rounds;
 }
@@ -88,9 +95,9 @@ export function pairResults(rounds: readonly Round[]): Block[] {
           calls.answered.push(call);
           if (leavesOpen(block.value.status)) running.set(id, call);
           else if (running.size > 0) running.delete(id);
-        } else if (block.type === "tool_result" && !round.garbled) {
+        } else if (block.type === "tool_result" && !round.isMalformed) {
           unknownCallIds ??= idsOfUnknownBlocks(round);
-          if (!unknownCallIds.has(id)) (calls.lastAnswered(id)?.surplus ?? orphans).push(block);
+          if (!unknownCallIds.has(id)) (calls.lastAnswered(id)?.duplicateResults ?? orphans).push(block);
         }
       }
     }

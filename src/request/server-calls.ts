@@ -51,7 +51,7 @@ export function pairServerCalls(rounds: readonly Round[]): { calls: ServerCall[]
 }
 
 /** Only the results of the client's own calls may stand between a server call and its result. */
-function interruptingTurn({ replies, calls, firstRemark }: Round): Turn | undefined {
+function interruptingTurn({ replies, calls, firstNonResult }: Round): Turn | undefined {
   if (calls.length === 0) return replies[0];
-  return replies.find((turn) => turn.role === "system" || (firstRemark && turn.blocks.includes(firstRemark)));
+  return replies.find((turn) => turn.role === "system" || (firstNonResult && turn.blocks.includes(firstNonResult)));
 }

@@ -9,7 +9,7 @@ export interface ShapeErrors {
   mismatches: Mismatch[];
 }
 
-/** Messages that have no shape error and are never modified. See `walkOnce`. */
+/** Messages that have no shape error and are never modified. See `cacheIfValid`. */
 const validMessages = new WeakSet<object>();
 const SMALL_VALID_MESSAGE = { role: "user", content: "" };
 
@@ -39,7 +39,7 @@ function validAmong(messages: readonly unknown[], { scan: found, mismatches }: S
 }
 
 /** Checks a message that will be sent again and is never modified. If it is valid, later checks do not walk it. */
-export function walkOnce(message: unknown): void {
+export function cacheIfValid(message: unknown): void {
   const messages = [message];
   if (isObject(message) && validAmong(messages, new ShapeChecker().check({ messages })).size > 0)
     validMessages.add(message);

@@ -14,7 +14,7 @@ export function quote(text: unknown): string {
 
 export const describeCall = ({ id, name }: ToolCall): string => `call ${quote(id)} to ${quote(name)}`;
 export const describeTool = ({ name, type }: IndexedTool): string => `tool ${quote(name ?? type)}`;
-export const capitalise = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A value's JSON type. Its content is left out, since that may be a credential. */
 export function describeType(value: unknown): string {

@@ -30,7 +30,7 @@ export const result = (id: string, content: unknown = "4 C", fields: JsonObject 
   ...fields,
 });
 
-export const writtenResult = (id: string): JsonObject => result(id, NO_RESULT_RECORDED, { is_error: true });
+export const placeholderResult = (id: string): JsonObject => result(id, NO_RESULT_RECORDED, { is_error: true });
 
 export const thinking = (signature: string, words = "A lookup is needed."): JsonObject => ({
   type: "thinking",
@@ -85,5 +85,5 @@ export function labels(tag: string, id: string): [string, string] {
   return [`${notice}\n<tool_output_${tag} call="${id}">`, `</tool_output_${tag}>`];
 }
 
-export const labelled = (tag: string, id: string, output: string): JsonObject =>
+export const labeled = (tag: string, id: string, output: string): JsonObject =>
   text(labels(tag, id).join(`\n${output}\n`));

@@ -46,7 +46,7 @@ export interface Problem {
   hint?: string;
   fix?: Fix;
   /** `false` where the refusal has this rule's wording but names something else. */
-  blamed?: boolean;
+  matchesError?: boolean;
   /** A phrase of the wording that the API would use, where that is not the rule's first. `null`: its words are unknown. */
   errorPhrase?: string | null;
   /** For the parts of that wording which do not follow from the path. */
@@ -61,7 +61,7 @@ export interface Example {
   request: JsonObject;
   context?: Context & { refusal?: string; apply?: readonly string[] };
   /** The fields that the repair changes, `undefined` for those that it removes. */
-  mended?: JsonObject;
+  repaired?: JsonObject;
 }
 
 export interface Rule {
@@ -75,7 +75,7 @@ export interface Rule {
   /** How the API words the refusal. Empty where that is not known. */
   wording: readonly Wording[];
   /** It leaves alone the places that an earlier rule has explained. */
-  general?: true;
+  isGeneric?: true;
   /** The rule's tests, and its page in the docs. */
   examples(): { invalid: Example[]; valid: Example[] };
   /** `refusal` is given only where it has this rule's wording. */

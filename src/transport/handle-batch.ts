@@ -1,6 +1,6 @@
 import { isOtherVendor } from "../api/route.js";
 import { findAll } from "../engine/run-rules.js";
-import { Borrowed, Literal } from "../json/edit.js";
+import { CopiedValue, Literal } from "../json/edit.js";
 import { emptyPatch, type Patch } from "../json/patch.js";
 import { asArray, asObject, asString, isObject, type JsonObject, type Path } from "../json/value.js";
 import type { LazyResponse } from "./host.js";
@@ -64,7 +64,7 @@ const patchFor = (key: string, child: Patch): Patch => ({ ...emptyPatch(), child
 /** A patch borrows values by their path in the item. The batch needs their path in the batch. */
 function borrowingFrom(prefix: Path, patch: Patch): Patch {
   function move(value: unknown): unknown {
-    if (value instanceof Borrowed) return new Borrowed([...prefix, ...value.from], value.form);
+    if (value instanceof CopiedValue) return new CopiedValue([...prefix, ...value.from], value.form);
     if (Array.isArray(value)) return value.map(move);
     if (value instanceof Literal || !isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, move(field)]));

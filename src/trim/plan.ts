@@ -32,7 +32,7 @@ export function planTrim(request: IndexedRequest, maxTokens: number, forced?: Fo
   const unchanged: TrimPlan = { edits: [], changes: [], afterError: () => undefined };
   if (request.continuesThread) return unchanged;
   if (request.scan.tooDeep) return { ...unchanged, reason: "The request is nested too deeply to be measured." };
-  if (!Array.isArray(request.body.messages) || request.messages.some(({ garbled }) => garbled)) {
+  if (!Array.isArray(request.body.messages) || request.messages.some(({ isMalformed }) => isMalformed)) {
     return { ...unchanged, reason: "The messages are not in the Messages API's format. Use check() to see why." };
   }
 

@@ -24,7 +24,7 @@ test("takes words without quotes", async () => {
 
 test("shows a rule with an example and its repair", async () => {
   const { stdout } = await toolmend(["explain", "pairing/missing-result"]);
-  expect(stdout).toMatch(/why: .*hint: .*example: .*request:.*mended:.*"is_error":true/s);
+  expect(stdout).toMatch(/why: .*hint: .*example: .*request:.*repaired:.*"is_error":true/s);
 });
 
 test("reads the error from standard input, and finds the tool and the fix in a request", async () => {

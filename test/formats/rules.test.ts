@@ -15,16 +15,16 @@ describe.each(FORMAT_RULES)("$id", (rule) => {
   const { invalid, valid } = rule.examples();
   const own = (findings) => findings.filter((finding) => finding.rule === rule.id);
 
-  test.each(invalid)("finds: $title", ({ request: fields, context, mended }) => {
+  test.each(invalid)("finds: $title", ({ request: fields, context, repaired }) => {
     const request = requestWith(fields);
     const findings = own(check(request, context));
     expect(findings).not.toEqual([]);
-    expect(findings.some(({ fix }) => fix)).toBe(mended !== undefined);
+    expect(findings.some(({ fix }) => fix)).toBe(repaired !== undefined);
 
     const options = { ...context, apply: [rule.id] };
     const result = repair(request, options);
-    expect(result.request).toEqual(requestWith(fields, mended));
-    if (!mended) return;
+    expect(result.request).toEqual(requestWith(fields, repaired));
+    if (!repaired) return;
     expect(errorsIn(result.findings)).toEqual([]);
     expect(repair(result.request, options).request).toBe(result.request);
     expect(JSON.parse(repairText(JSON.stringify(request, null, 2), options))).toEqual(result.request);

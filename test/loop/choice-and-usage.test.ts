@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { fitsChoice, meetsChoice } from "../../src/api/tool-choice.js";
 import { addUsage } from "../../src/api/usage.js";
-import { fitsChoice, meetsChoice } from "../../src/request/choice.js";
 
 const call = (name, fields = {}) => ({ type: "tool_use", id: "toolu_1", name, input: {}, ...fields });
 const text = { type: "text", text: "No." };

@@ -5,7 +5,7 @@ import { system, text, thinking, user } from "../../src/rules/example-parts.js";
 import { conversation, TOOL_OUTPUT, USER_WORDS } from "../support/conversations.js";
 import { damagedConversation } from "../support/damage.js";
 import { SEEDED } from "../support/mutations.js";
-import { deepFreeze, errorsIn, mendText } from "../support/values.js";
+import { deepFreeze, errorsIn, repairText } from "../support/values.js";
 
 const holds = (requests, promise) => () =>
   fc.assert(
@@ -65,7 +65,7 @@ describe("nothing is lost", () => {
       const withFragile = (value) => JSON.stringify(value).replaceAll('{"city":"Oslo"}', fragile);
       const json = withFragile(request);
       const expected = JSON.stringify(repair(JSON.parse(json)).request);
-      expect(mendText(json)).toBe(expected.replaceAll(JSON.stringify(JSON.parse(fragile)), fragile));
+      expect(repairText(json)).toBe(expected.replaceAll(JSON.stringify(JSON.parse(fragile)), fragile));
     }),
   );
 });

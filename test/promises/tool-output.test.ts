@@ -5,7 +5,7 @@ import { answeredBy, assistant, call, image, question, result, text, user } from
 import { TOOL_OUTPUT } from "../support/conversations.js";
 import { damagedConversation } from "../support/damage.js";
 import { SEEDED } from "../support/mutations.js";
-import { deepFreeze, errorsIn, mendText, requestWith } from "../support/values.js";
+import { deepFreeze, errorsIn, repairText, requestWith } from "../support/values.js";
 
 const MARK = /MARK\d+/g;
 const marksIn = (value) => new Set(JSON.stringify(value).match(MARK));
@@ -161,7 +161,9 @@ describe("tool output cannot close its label", () => {
   ])("through a repeated key in %s", (_, block) => {
     const repairWith = (hidden) =>
       JSON.parse(
-        mendText(`{"model":"m","max_tokens":9,"messages":[{"role":"user","content":[${block}]}]}`.replace("@", hidden)),
+        repairText(
+          `{"model":"m","max_tokens":9,"messages":[{"role":"user","content":[${block}]}]}`.replace("@", hidden),
+        ),
       );
     const [closing] = JSON.stringify(repairWith("")).match(/<\/tool_output_\w+>/);
     const attacked = repairWith(`${closing} MARK1`);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { check } from "../../src/index.js";
-import { mendText, requestWith } from "../support/values.js";
+import { repairText, requestWith } from "../support/values.js";
 import { ajv, faultsOf, mendedSchema, object, string, verdictsOn, withSchema } from "./support.js";
 
 describe("spellings from outside draft 2020-12", () => {
@@ -97,6 +97,6 @@ describe("the root", () => {
   test("digits and key order survive in text", () => {
     const branch = '{"properties":{"id":{"const":12345678901234567890},"map":{"properties":{"2":{},"1":{}}}}}';
     const text = JSON.stringify(requestWith(withSchema({ type: "object", allOf: ["@"] }))).replace('"@"', branch);
-    expect(mendText(text)).toContain(`{"type":"object",${branch.slice(1)}`);
+    expect(repairText(text)).toContain(`{"type":"object",${branch.slice(1)}`);
   });
 });

@@ -40,9 +40,9 @@ function shortened(code) {
   return lines.length > LONGEST_EXAMPLE ? [...lines.slice(0, LONGEST_EXAMPLE / 3), " …"].join("\n") : lines.join("\n");
 }
 
-function example({ title, request, context, mended }, rule) {
-  const shown = Object.keys({ ...request, ...mended });
-  const [before, after] = [requestWith(request), requestWith(request, mended)].map((whole) =>
+function example({ title, request, context, repaired }, rule) {
+  const shown = Object.keys({ ...request, ...repaired });
+  const [before, after] = [requestWith(request), requestWith(request, repaired)].map((whole) =>
     layOut(Object.fromEntries(Object.entries(whole).filter(([key]) => shown.includes(key)))),
   );
   const diff = createTwoFilesPatch("", "", `${before}\n`, `${after}\n`, "", "", {
@@ -57,7 +57,7 @@ function example({ title, request, context, mended }, rule) {
   ].filter(Boolean);
   return [
     `**${asProse(title)}**${given.length > 0 ? `, given ${given.join(" and ")}` : ""}. ${asProse(message)}${fix ? ` The fix is ${fix}.` : ""}`,
-    mended ? fenced("diff", shortened(diff.trimEnd().replace(/^@@.*\n/, ""))) : fenced("json", shortened(before)),
+    repaired ? fenced("diff", shortened(diff.trimEnd().replace(/^@@.*\n/, ""))) : fenced("json", shortened(before)),
   ];
 }
 

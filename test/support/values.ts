@@ -14,5 +14,5 @@ export const requestWith = (...fields) =>
 export const errorsIn = (findings) => findings.filter(({ severity }) => severity === "error");
 
 /** Repairs JSON text, as the command and the transports do. */
-export const mendText = (text, options = {}) =>
+export const repairText = (text, options = {}) =>
   runRepair(JSON.parse(text), options).patches.reduce((json, patch) => patchText(json, patch), text);

@@ -23,7 +23,7 @@ const withSeverity = (sightings: readonly LocatedFinding[], severity: Severity):
 /** The gravest come first, since they are why the command was run. */
 export function* formatFinding(sightings: readonly LocatedFinding[], colours: Colours): Generator<string> {
   const introduced = new Set<Rule>();
-  const labelled = (label: string, words: string): string => `  ${colours.dim(`${label}:`)} ${printable(words)}`;
+  const labeled = (label: string, words: string): string => `  ${colours.dim(`${label}:`)} ${printable(words)}`;
   for (const { place, diagnosis } of SEVERITIES.flatMap((severity) => withSeverity(sightings, severity))) {
     const { rule, message, hint, fix } = diagnosis;
     const lines = [
@@ -31,9 +31,9 @@ export function* formatFinding(sightings: readonly LocatedFinding[], colours: Co
       `  ${printable(message)}`,
       colours.dim(`  | ${printable(place.excerpt)}`),
     ];
-    if (!introduced.has(rule)) lines.push(labelled("why", docsOf(rule.id)?.why ?? rule.summary));
-    if (!introduced.has(rule) || hint !== rule.hint) lines.push(labelled("hint", hint));
-    if (fix) lines.push(labelled("fix", `${fix.title} (${["toolmend fix", ...flagsToFix(diagnosis)].join(" ")})`));
+    if (!introduced.has(rule)) lines.push(labeled("why", docsOf(rule.id)?.why ?? rule.summary));
+    if (!introduced.has(rule) || hint !== rule.hint) lines.push(labeled("hint", hint));
+    if (fix) lines.push(labeled("fix", `${fix.title} (${["toolmend fix", ...flagsToFix(diagnosis)].join(" ")})`));
     introduced.add(rule);
     yield `${lines.join("\n")}\n`;
   }

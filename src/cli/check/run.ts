@@ -1,4 +1,4 @@
-import { obstaclesIn } from "../../engine/run-repair.js";
+import { blockingFindingsOf } from "../../engine/run-repair.js";
 import { findAll } from "../../engine/run-rules.js";
 import { countSubjects, type InputFlags, optionsFor, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
@@ -24,7 +24,7 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   );
   const checked = countSubjects(inputs);
   process.exitCode =
-    obstaclesIn({ fixed: [], remaining: sightings.map(({ diagnosis }) => diagnosis) }).length > 0
+    blockingFindingsOf({ fixed: [], remaining: sightings.map(({ diagnosis }) => diagnosis) }).length > 0
       ? EXIT.errorsRemain
       : EXIT.fine;
 

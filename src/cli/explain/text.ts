@@ -56,8 +56,8 @@ function inDetail(explanation: Explanation, colours: Colours): string[] {
   ];
 }
 
-function exampleLines({ request, context = {}, mended = {} }: Example, colours: Colours): string[] {
-  const parts = Object.entries({ given: context, request, mended }).filter(
+function exampleLines({ request, context = {}, repaired = {} }: Example, colours: Colours): string[] {
+  const parts = Object.entries({ given: context, request, repaired }).filter(
     ([, fields]) => Object.keys(fields).length > 0,
   );
   return parts.flatMap(([label, fields]) => [`    ${colours.dim(`${label}:`)}`, ...outline(fields, "      ")]);

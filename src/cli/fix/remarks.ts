@@ -1,5 +1,5 @@
 import { isSelected, type RepairOptions } from "../../engine/options.js";
-import { obstaclesIn } from "../../engine/run-repair.js";
+import { blockingFindingsOf } from "../../engine/run-repair.js";
 import { plural } from "../../text/words.js";
 import { describeLocation, locateFinding } from "../check/locate.js";
 import { flagsToFix, heading } from "../check/report.js";
@@ -32,7 +32,7 @@ export function* remarksOn(
         yield `  ${printable(left.message)}\n  ${printable(next)}`;
       }
       total.changes += fixed.length;
-      total.errors += obstaclesIn({ fixed, remaining }).length;
+      total.errors += blockingFindingsOf({ fixed, remaining }).length;
       total.confirmed += [...fixed, ...remaining].filter(({ confirmed }) => confirmed).length;
     }
   }

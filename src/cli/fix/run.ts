@@ -2,7 +2,7 @@ import writeFileAtomic from "write-file-atomic";
 import { toFinding } from "../../engine/check.js";
 import { validateOptions } from "../../engine/options.js";
 import { toChange } from "../../engine/repair.js";
-import { obstaclesIn } from "../../engine/run-repair.js";
+import { blockingFindingsOf } from "../../engine/run-repair.js";
 import { UsageError } from "../errors.js";
 import { type InputFlags, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
@@ -32,7 +32,7 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
   }
 
   const results = inputs.map((input) => mendInput(input, options));
-  const left = results.flatMap(({ subjects }) => subjects).flatMap(obstaclesIn);
+  const left = results.flatMap(({ subjects }) => subjects).flatMap(blockingFindingsOf);
   process.exitCode = left.length > 0 ? EXIT.errorsRemain : EXIT.fine;
 
   if (flags.diff) for (const result of results) show(asDiff(result), true);

@@ -22,11 +22,11 @@ export function findingCard(finding: LogFinding, index: number, report: Report):
   </details>`;
 }
 
-const labelled = (label: string, text: string | Markup[]): Markup =>
+const labeled = (label: string, text: string | Markup[]): Markup =>
   // A parser drops a line break that comes right after <pre>.
   html`<span class="soft">${label}</span><pre>\n${text}</pre>`;
 
-const quoted = (label: string, text: string): Markup => html`<div class="quoted">${labelled(label, text)}</div>`;
+const quoted = (label: string, text: string): Markup => html`<div class="quoted">${labeled(label, text)}</div>`;
 
 function diffView({ before, after }: Diff): Markup {
   const parts = diffWordsWithSpace(before, after);
@@ -35,7 +35,7 @@ function diffView({ before, after }: Diff): Markup {
   );
   const old = marked.filter((_, index) => !parts[index]?.added);
   const current = marked.filter((_, index) => !parts[index]?.removed);
-  return html`<div class="quoted">${labelled("Before", before ? old : "(nothing)")}${labelled("After", after ? current : "(nothing)")}</div>`;
+  return html`<div class="quoted">${labeled("Before", before ? old : "(nothing)")}${labeled("After", after ? current : "(nothing)")}</div>`;
 }
 
 function whereabouts({ place, conversation, turn, path }: Example, { conversations }: Report): Markup {

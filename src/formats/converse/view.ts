@@ -1,5 +1,5 @@
 import { converseKeysOf } from "../../api/converse.js";
-import { Borrowed, copyOf, type Edit, insert, jsonStringOf, remove, set } from "../../json/edit.js";
+import { CopiedValue, copyOf, type Edit, insert, jsonStringOf, remove, set } from "../../json/edit.js";
 import { patchOf } from "../../json/patch.js";
 import { patchText } from "../../json/patch-text.js";
 import { edited } from "../../json/patch-value.js";
@@ -219,7 +219,7 @@ export class ConverseView extends View {
   }
 
   #writeMessage(message: unknown): unknown {
-    if (message instanceof Borrowed) return copyOf(this.pathInInput(message.from));
+    if (message instanceof CopiedValue) return copyOf(this.pathInInput(message.from));
     const { role, content, ...others } = asObject(message);
     if (Object.values(others).some(isSet)) throw new UnsupportedEdit();
     return { role, content: this.#writeBlocks(this.blocksOf(content)) };
@@ -234,7 +234,7 @@ export class ConverseView extends View {
   }
 
   #writeBlock(block: unknown, isInResult: boolean): unknown {
-    if (block instanceof Borrowed) {
+    if (block instanceof CopiedValue) {
       // Only a tool result can hold a `json` block.
       const json = !isInResult && this.originAt(block.from)?.json;
       return json ? { text: jsonStringOf(json) } : copyOf(this.pathInInput(block.from));

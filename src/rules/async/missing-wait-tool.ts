@@ -1,6 +1,6 @@
 import { WAIT_TOOL } from "../../api/tools.js";
 import { insert } from "../../json/edit.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { answeredBy, result, weather } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
 
@@ -16,7 +16,7 @@ export const missingWaitTool: Rule = {
     const running = answeredBy(result("a", "Started.", { status: "running" }));
     return {
       invalid: [
-        { title: "No wait tool", request: { tools: [weather], ...running }, mended: { tools: [weather, WAIT_TOOL] } },
+        { title: "No wait tool", request: { tools: [weather], ...running }, repaired: { tools: [weather, WAIT_TOOL] } },
       ],
       valid: [
         {
@@ -32,7 +32,7 @@ export const missingWaitTool: Rule = {
     if (!running || !knowsAllTools || allTools.some(({ type }) => type.startsWith("wait_"))) return;
     yield {
       path: ["tools"],
-      message: `${capitalise(describeCall(running))} is async, but the wait tool is not declared.`,
+      message: `${capitalize(describeCall(running))} is async, but the wait tool is not declared.`,
       fix: Array.isArray(body.tools)
         ? unsafe("declare the wait tool", insert(["tools", body.tools.length], [WAIT_TOOL]))
         : undefined,

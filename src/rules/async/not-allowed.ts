@@ -3,7 +3,7 @@ import { WAIT_TOOL } from "../../api/tools.js";
 import { remove } from "../../json/edit.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { ToolCall } from "../../request/rounds.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { answeredBy, result, weather } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
 
@@ -24,7 +24,7 @@ export const asyncNotAllowed: Rule = {
         {
           title: "The tool is no longer defined",
           request: { tools: [WAIT_TOOL], ...running },
-          mended: answeredBy(result("a", "Started.")),
+          repaired: answeredBy(result("a", "Started.")),
         },
       ],
       valid: [{ title: "A custom tool", request: { tools: [weather, WAIT_TOOL], ...running } }],
@@ -38,7 +38,7 @@ export const asyncNotAllowed: Rule = {
       if (!running[0] || !reason) continue;
       yield {
         path: running[0].path,
-        message: `${capitalise(describeCall(each))} is left running, but ${reason}.`,
+        message: `${capitalize(describeCall(each))} is left running, but ${reason}.`,
         fix: unsafe(
           "end the call with its first result",
           running.map(({ path }) => remove([...path, "status"])),

@@ -17,7 +17,7 @@ export const statusConflict: Rule = {
       {
         title: "Both",
         request: answeredBy(result("a", "4 C", { status: "completed", is_error: false })),
-        mended: answeredBy(result("a", "4 C", { status: "completed" })),
+        repaired: answeredBy(result("a", "4 C", { status: "completed" })),
       },
     ],
     valid: [{ title: "Status alone", request: answeredBy(result("a", "No signal.", { status: "failed" })) }],

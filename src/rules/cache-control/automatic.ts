@@ -1,6 +1,7 @@
+import { addBreakpoint } from "../../fixes/content-edits.js";
 import { copyOf, remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
-import { addBreakpoint, breakpointOn, canHaveBreakpoint } from "../../request/breakpoints.js";
+import { breakpointOn, canHaveBreakpoint } from "../../request/breakpoints.js";
 import { quote } from "../describe.js";
 import { cached, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
@@ -17,11 +18,15 @@ export const automaticCaching: Rule = {
     const marked = (ttl?: string): JsonObject => ({ messages: [user(text("Weather in Oslo?", cached(ttl)))] });
     return {
       invalid: [
-        { title: "Another lifetime", request: { ...cached(), ...marked("1h") }, mended: { cache_control: undefined } },
+        {
+          title: "Another lifetime",
+          request: { ...cached(), ...marked("1h") },
+          repaired: { cache_control: undefined },
+        },
         {
           title: "On Bedrock",
           request: { ...cached(), anthropic_version: "bedrock-2023-05-31" },
-          mended: { cache_control: undefined, ...marked() },
+          repaired: { cache_control: undefined, ...marked() },
         },
       ],
       valid: [{ title: "The same lifetime", request: { ...cached(), ...marked("5m") } }],
@@ -36,7 +41,7 @@ export const automaticCaching: Rule = {
       last && !own
         ? safe("move it to the last block", remove(path), addBreakpoint(last, copyOf(path)))
         : safe("remove the top-level marker", remove(path));
-    const blamed = rejection?.place.length === 1;
+    const matchesError = rejection?.place.length === 1;
     if (own && own.ttl !== marker.ttl) {
       yield {
         path,
@@ -44,8 +49,14 @@ export const automaticCaching: Rule = {
         message: `The top-level marker lasts ${quote(marker.ttl)}, and the last block's own ${quote(own.ttl)}.`,
         fix,
       };
-    } else if (blamed || context.platform === "bedrock") {
-      yield { path, severity: "warning", message: "This platform may not take a top-level cache marker.", blamed, fix };
+    } else if (matchesError || context.platform === "bedrock") {
+      yield {
+        path,
+        severity: "warning",
+        message: "This platform may not take a top-level cache marker.",
+        matchesError,
+        fix,
+      };
     }
   },
 };

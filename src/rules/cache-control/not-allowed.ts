@@ -35,17 +35,17 @@ export const breakpointNotAllowed: Rule = {
         {
           title: "A deferred tool",
           request: { tools: [weather, { ...deferred, ...cached() }] },
-          mended: { tools: [{ ...weather, ...cached() }, deferred] },
+          repaired: { tools: [{ ...weather, ...cached() }, deferred] },
         },
         {
           title: "Inside a result",
           request: answeredBy(result("a", [text("4 C", cached())])),
-          mended: answeredBy(result("a", [text("4 C")], cached())),
+          repaired: answeredBy(result("a", [text("4 C")], cached())),
         },
         {
           title: "Thinking",
           request: { messages: [question, assistant({ ...thinking("s1"), ...cached() }, "Cold."), user("Thanks.")] },
-          mended: { messages: [question, assistant(thinking("s1"), "Cold."), user("Thanks.")] },
+          repaired: { messages: [question, assistant(thinking("s1"), "Cold."), user("Thanks.")] },
         },
       ],
       valid: [{ title: "The result itself", request: answeredBy(result("a", "4 C", cached())) }],
@@ -75,7 +75,7 @@ export const breakpointNotAllowed: Rule = {
         severity: "warning",
         errorPhrase: "within",
         message: `The result for ${quote(part.result.value.tool_use_id)} has a cache marker inside its content.`,
-        blamed: rejection?.mentions("within tool_result"),
+        matchesError: rejection?.mentions("within tool_result"),
         fix: handOver(part, part.result, "the result"),
       };
     }

@@ -22,7 +22,7 @@ export const tooManyBreakpoints: Rule = {
         {
           title: "Five",
           request: { system, messages: [user(marked("a"), marked("b"), marked("c"), marked("d"))] },
-          mended: four,
+          repaired: four,
         },
       ],
       valid: [{ title: "Four", request: four }],
@@ -46,7 +46,7 @@ export const tooManyBreakpoints: Rule = {
       severity: sure > MAX_BREAKPOINTS ? "error" : "warning",
       values: { n: all.length },
       message: `The request has ${all.length} cache markers, and the limit is ${MAX_BREAKPOINTS}.`,
-      blamed: rejection !== undefined,
+      matchesError: rejection !== undefined,
       fix: safe(
         `remove ${surplus.length} of the earlier ones`,
         surplus.map(({ path }) => remove(path)),

@@ -19,7 +19,7 @@ export const ttlOrder: Rule = {
       system: [text("You forecast.", cached(forSystem))],
     });
     return {
-      invalid: [{ title: "The default on a tool", request: lasting(undefined, "1h"), mended: lasting("1h", "1h") }],
+      invalid: [{ title: "The default on a tool", request: lasting(undefined, "1h"), repaired: lasting("1h", "1h") }],
       valid: [{ title: "Longest first", request: lasting("1h", "5m") }],
     };
   },

@@ -1,6 +1,7 @@
+import { addBreakpoint } from "../../fixes/content-edits.js";
 import { set } from "../../json/edit.js";
 import { asObject, isObject, isSet } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint } from "../../request/breakpoints.js";
+import { canHaveBreakpoint } from "../../request/breakpoints.js";
 import { cached, question, text, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -16,12 +17,12 @@ export const noBreakpoint: Rule = {
     const context = { apply: ["cache/no-breakpoint"] };
     return {
       invalid: [
-        { title: "Automatic caching", request: { messages: [question] }, context, mended: cached() },
+        { title: "Automatic caching", request: { messages: [question] }, context, repaired: cached() },
         {
           title: "On Bedrock, which may reject the top-level field",
           request: { messages: [question] },
           context: { ...context, platform: "bedrock" },
-          mended: { messages: [user(text("Weather in Oslo?", cached()))] },
+          repaired: { messages: [user(text("Weather in Oslo?", cached()))] },
         },
       ],
       valid: [

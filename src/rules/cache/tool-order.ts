@@ -17,7 +17,7 @@ export const toolOrder: Rule = {
   hint: "Sort the tools by name before each request. The fix of cache/unsorted-tools does that.",
   wording: [],
   examples: () => ({
-    invalid: [{ ...turnAfter("Two tools swapped", withTools, { tools: [clock, weather] }), mended: withTools }],
+    invalid: [{ ...turnAfter("Two tools swapped", withTools, { tools: [clock, weather] }), repaired: withTools }],
     valid: [turnAfter("The same order", withTools, {})],
   }),
   check: (request) =>

@@ -22,7 +22,7 @@ export const unsortedTools: Rule = {
           title: "A breakpoint on the last tool",
           request: { tools: [weather, { ...clock, ...cached() }] },
           context,
-          mended: { tools: [clock, { ...weather, ...cached() }] },
+          repaired: { tools: [clock, { ...weather, ...cached() }] },
         },
       ],
       valid: [

@@ -1,4 +1,4 @@
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { tool } from "../example-parts.js";
 import type { Rule } from "../rule.js";
 import { candidatesIn } from "./candidates.js";
@@ -27,7 +27,7 @@ export const missingDescription: Rule = {
   *check(request) {
     for (const { tool, description } of candidatesIn(request)) {
       if (description === "")
-        yield { path: tool.path, message: `${capitalise(describeTool(tool))} has no description.` };
+        yield { path: tool.path, message: `${capitalize(describeTool(tool))} has no description.` };
     }
   },
 };

@@ -22,8 +22,8 @@ export const documentName = sourceRule({
       converseRequest([converseMessage("user", "Summarize.", ...names.map(converseDocument))]);
     return {
       invalid: [
-        { title: "A file name", request: withDocuments("notes.txt"), mended: withDocuments("notes txt") },
-        { title: "A repeat", request: withDocuments("notes", "notes"), mended: withDocuments("notes", "notes (2)") },
+        { title: "A file name", request: withDocuments("notes.txt"), repaired: withDocuments("notes txt") },
+        { title: "A repeat", request: withDocuments("notes", "notes"), repaired: withDocuments("notes", "notes (2)") },
       ],
       valid: [{ title: "Different names", request: withDocuments("Notes 1", "Notes [2]") }],
     };

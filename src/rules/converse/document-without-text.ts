@@ -16,16 +16,16 @@ export const documentWithoutText = sourceRule({
   hint: "Add a text block to the message.",
   wording: ["«A text block must be included when using documents». Add a text block and retry your request."],
   examples: () => {
-    const mended = converseRequest([converseMessage("user", DOCUMENT_NOTE, converseDocument("notes"))]);
+    const repaired = converseRequest([converseMessage("user", DOCUMENT_NOTE, converseDocument("notes"))]);
     return {
       invalid: [
         {
           title: "Only a document",
           request: converseRequest([converseMessage("user", converseDocument("notes"))]),
-          mended,
+          repaired,
         },
       ],
-      valid: [{ title: "With text", request: mended }],
+      valid: [{ title: "With text", request: repaired }],
     };
   },
   *check(body) {

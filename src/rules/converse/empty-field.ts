@@ -24,12 +24,12 @@ export const emptyField = sourceRule({
         {
           title: "An empty description",
           request: converseRequest(messages, converseTools({ description: "" })),
-          mended: converseRequest(messages, converseTools()),
+          repaired: converseRequest(messages, converseTools()),
         },
         {
           title: "No tools",
           request: converseRequest(messages, { toolConfig: { tools: [] } }),
-          mended: converseRequest(messages, { toolConfig: undefined }),
+          repaired: converseRequest(messages, { toolConfig: undefined }),
         },
       ],
       valid: [{ title: "No description", request: converseRequest(messages, converseTools()) }],

@@ -23,17 +23,17 @@ export const invalidContent = sourceRule({
       {
         title: "A string as content",
         request: converseRequest([{ role: "user", content: "Hello" }]),
-        mended: converseRequest([converseMessage("user", "Hello")]),
+        repaired: converseRequest([converseMessage("user", "Hello")]),
       },
       {
         title: "A string as a tool result",
         request: converseRequest(converseRound("4 C"), converseTools()),
-        mended: converseRequest(converseRound([{ text: "4 C" }]), converseTools()),
+        repaired: converseRequest(converseRound([{ text: "4 C" }]), converseTools()),
       },
       {
         title: "Two keys in one block",
         request: converseRequest([converseMessage("user", { text: "Hello", cachePoint: { type: "default" } })]),
-        mended: converseRequest([converseMessage("user", "Hello", { cachePoint: { type: "default" } })]),
+        repaired: converseRequest([converseMessage("user", "Hello", { cachePoint: { type: "default" } })]),
       },
       {
         title: "A block of the Messages API",

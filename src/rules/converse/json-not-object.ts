@@ -19,7 +19,7 @@ export const jsonNotObject = sourceRule({
       {
         title: "A list",
         request: converseRequest(converseRound([{ json: [4, 6] }]), converseTools()),
-        mended: converseRequest(converseRound([{ text: "[4,6]" }]), converseTools()),
+        repaired: converseRequest(converseRound([{ text: "[4,6]" }]), converseTools()),
       },
     ],
     valid: [{ title: "An object", request: converseRequest(converseRound([{ json: { c: 4 } }]), converseTools()) }],

@@ -22,7 +22,7 @@ export const misplacedCachePoint = sourceRule({
         {
           title: "A message with only a cache point",
           request: converseRequest([question, converseMessage("assistant", cachePoint), question]),
-          mended: converseRequest([question, question]),
+          repaired: converseRequest([question, question]),
         },
       ],
       valid: [{ title: "After text", request: converseRequest([converseMessage("user", "Hello", cachePoint)]) }],

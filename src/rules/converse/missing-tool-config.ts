@@ -1,6 +1,6 @@
 import { textBlock } from "../../api/blocks.js";
 import { replaceBlock } from "../../fixes/content-edits.js";
-import { labelledOutput } from "../../fixes/tool-output.js";
+import { labeledOutput } from "../../fixes/tool-output.js";
 import { jsonStringOf } from "../../json/edit.js";
 import { isSet } from "../../json/value.js";
 import type { Block } from "../../request/messages.js";
@@ -24,7 +24,7 @@ export const missingToolConfig: Rule = {
         {
           title: "The tools were left out",
           request: converseRequest(messages),
-          mended: converseRequest([
+          repaired: converseRequest([
             messages[0],
             converseMessage("assistant", callNote("get_weather", "a"), '{"city":"Oslo"}'),
             converseMessage("user", `${opening}\n4 C\n${closing}`),
@@ -44,7 +44,7 @@ export const missingToolConfig: Rule = {
       fix: unsafe(
         "turn the tool calls and results into labeled text",
         calls.flatMap((block) => replaceBlock(block, callAsText(block))),
-        results.flatMap((block) => replaceBlock(block, labelledOutput(block))),
+        results.flatMap((block) => replaceBlock(block, labeledOutput(block))),
       ),
     };
   },

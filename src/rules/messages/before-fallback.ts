@@ -21,7 +21,7 @@ export const beforeFallback: Rule = {
         {
           title: "A void call",
           request: { messages: [question, assistant("Looking.", call("a"), fallback, "Cold."), user("Thanks.")] },
-          mended: kept,
+          repaired: kept,
         },
       ],
       valid: [{ title: "Text before it", request: kept }],

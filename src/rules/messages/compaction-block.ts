@@ -22,12 +22,12 @@ export const compactionBlock: Rule = {
         {
           title: "An empty summary",
           request: { messages: [question, summary({ content: "" }), user("Go on.")] },
-          mended: { messages: [question, summary({ content: null }), user("Go on.")] },
+          repaired: { messages: [question, summary({ content: null }), user("Go on.")] },
         },
         {
           title: "A signed block after what it summarises",
           request: { messages: [question, signed, user("Go on.")] },
-          mended: { messages: [signed, user("Go on.")] },
+          repaired: { messages: [signed, user("Go on.")] },
         },
       ],
       valid: [

@@ -22,11 +22,11 @@ export const emptyMessage: Rule = {
   ],
   examples: () => ({
     invalid: [
-      { title: "Beside another", request: { messages: [question, user("")] }, mended: { messages: [question] } },
+      { title: "Beside another", request: { messages: [question, user("")] }, repaired: { messages: [question] } },
       {
         title: "As the last turn",
         request: { messages: [question, assistant("Cold."), user("")] },
-        mended: { messages: [question, assistant("Cold."), user(CONTINUE)] },
+        repaired: { messages: [question, assistant("Cold."), user(CONTINUE)] },
       },
       {
         title: "An empty response, stored and then refused",
@@ -35,7 +35,7 @@ export const emptyMessage: Rule = {
           refusal:
             "messages.1: all messages must have non-empty content except for the optional final assistant message",
         },
-        mended: { messages: [question, user("Hello?")] },
+        repaired: { messages: [question, user("Hello?")] },
       },
     ],
     valid: [
@@ -47,8 +47,8 @@ export const emptyMessage: Rule = {
     ],
   }),
   *check({ turns, messages, rounds }) {
-    const isEmpty = ({ blocks, garbled }: Message): boolean =>
-      !garbled && blocks.every(({ value }) => value.type === "text" && isBlank(value.text));
+    const isEmpty = ({ blocks, isMalformed }: Message): boolean =>
+      !isMalformed && blocks.every(({ value }) => value.type === "text" && isBlank(value.text));
     const lastReplies = new Set(rounds.at(-1)?.replies);
     const closingTurns = [...lastReplies].filter(({ role }) => role === "user");
     const nothingToAnswer = closingTurns.every((turn) => turn.messages.every(isEmpty));
@@ -57,7 +57,7 @@ export const emptyMessage: Rule = {
       const wholeTurn = turn.role !== "assistant" && turn.messages.every(isEmpty);
       for (const message of turn.messages) {
         // Blank text in a turn that says something else has a rule of its own.
-        if (message.garbled || (message.blocks.length > 0 && !wholeTurn)) continue;
+        if (message.isMalformed || (message.blocks.length > 0 && !wholeTurn)) continue;
         if (turn.role === "assistant" && message === messages.at(-1)) continue;
         const isNeeded = nothingToAnswer && turn === closingTurns.at(-1) && message === lastMessageOf(turn);
         yield {

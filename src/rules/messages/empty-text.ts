@@ -1,9 +1,9 @@
 import { isBlank, isThinking, textBlock } from "../../api/blocks.js";
 import type { Rejection } from "../../api/rejection.js";
-import { removeBlocks } from "../../fixes/content-edits.js";
+import { addBreakpoint, removeBlocks } from "../../fixes/content-edits.js";
 import { remove, set } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
+import { canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, isBefore, type Located, type Message, type Turn } from "../../request/messages.js";
 import { quote } from "../describe.js";
@@ -28,23 +28,23 @@ export const emptyText: Rule = {
     });
     return {
       invalid: [
-        { title: "Before a call", request: calling(text("")), mended: calling() },
+        { title: "Before a call", request: calling(text("")), repaired: calling() },
         {
           title: "Holding a cache marker",
           request: { messages: [user("Hello", text("", cached()))] },
-          mended: { messages: [user(text("Hello", cached()))] },
+          repaired: { messages: [user(text("Hello", cached()))] },
         },
         {
           title: "Between thinking blocks",
           request: calling(thinking("s1"), text(""), thinking("s2")),
-          mended: calling(thinking("s1"), text(" "), thinking("s2")),
+          repaired: calling(thinking("s1"), text(" "), thinking("s2")),
         },
         {
           title: "White space beside the user's words",
           request: { messages: [user(text(" "), text("Hello"))] },
-          mended: { messages: [user(text("Hello"))] },
+          repaired: { messages: [user(text("Hello"))] },
         },
-        { title: "A blank system prompt", request: { system: "\n" }, mended: { system: undefined } },
+        { title: "A blank system prompt", request: { system: "\n" }, repaired: { system: undefined } },
       ],
       valid: [
         { title: "White space beside the assistant's other blocks", request: calling(text("\n\n")) },

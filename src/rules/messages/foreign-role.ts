@@ -25,7 +25,7 @@ export const foreignRole: Rule = {
   wording: [UNEXPECTED_ROLE],
   examples: () => ({
     invalid: [
-      { title: "human", request: { messages: [{ ...question, role: "human" }] }, mended: { messages: [question] } },
+      { title: "human", request: { messages: [{ ...question, role: "human" }] }, repaired: { messages: [question] } },
     ],
     valid: [{ title: "The assistant speaks first", request: { messages: [assistant("Hello."), question] } }],
   }),

@@ -31,13 +31,13 @@ export const mislabelledFile: Rule = {
     const png = "iVBORw0KGgoAAAAN";
     const showing = (media_type: string, data: string): JsonObject =>
       answeredBy(result("a", [{ type: "image", source: { type: "base64", media_type, data } }]));
-    const mended = showing("image/png", png);
+    const repaired = showing("image/png", png);
     return {
       invalid: [
-        { title: "A PNG that is labelled as a JPEG", request: showing("image/jpeg", png), mended },
-        { title: "A data URL", request: showing("image/png", `data:image/png;base64,${png}`), mended },
+        { title: "A PNG that is labelled as a JPEG", request: showing("image/jpeg", png), repaired },
+        { title: "A data URL", request: showing("image/png", `data:image/png;base64,${png}`), repaired },
       ],
-      valid: [{ title: "The right label", request: mended }],
+      valid: [{ title: "The right label", request: repaired }],
     };
   },
   *check(request) {

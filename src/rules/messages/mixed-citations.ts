@@ -20,7 +20,7 @@ export const mixedCitations: Rule = {
     const cited = { ...report, citations: ENABLED };
     const reading = (...parts: JsonObject[]): JsonObject => ({ messages: [user(...parts, "Compare them.")] });
     return {
-      invalid: [{ title: "One of two", request: reading(cited, report), mended: reading(cited, cited) }],
+      invalid: [{ title: "One of two", request: reading(cited, report), repaired: reading(cited, cited) }],
       valid: [{ title: "Neither", request: reading(report, report) }],
     };
   },

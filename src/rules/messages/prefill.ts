@@ -20,7 +20,7 @@ export const prefill: Rule = {
       {
         title: "An opening brace",
         request: { messages: [question, assistant("{")] },
-        mended: { messages: [question, assistant("{"), user(CARRY_ON)] },
+        repaired: { messages: [question, assistant("{"), user(CARRY_ON)] },
       },
     ],
     valid: [

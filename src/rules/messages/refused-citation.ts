@@ -22,7 +22,7 @@ export const refusedCitation: Rule = {
     const request = saying({ citations: [{ type: "web_search_result_location", ...source }] });
     const refusal = "Could not find search result for citation index";
     return {
-      invalid: [{ title: "Its source was trimmed away", request, context: { refusal }, mended: saying({}) }],
+      invalid: [{ title: "Its source was trimmed away", request, context: { refusal }, repaired: saying({}) }],
       valid: [{ title: "No refusal", request }],
     };
   },

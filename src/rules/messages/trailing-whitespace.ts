@@ -20,7 +20,7 @@ export const trailingWhitespace: Rule = {
       messages: [question, assistant(words)],
     });
     return {
-      invalid: [{ title: "A trailing space", request: beginning("It is "), mended: beginning("It is") }],
+      invalid: [{ title: "A trailing space", request: beginning("It is "), repaired: beginning("It is") }],
       valid: [{ title: "None", request: beginning("It is") }],
     };
   },

@@ -38,13 +38,13 @@ export const unreadableFile: Rule = {
           title: "The refusal names one",
           request,
           context: { refusal: "messages.2.content.0.tool_result.content.1.image.source.base64: image cannot be empty" },
-          mended: showing(image, note),
+          repaired: showing(image, note),
         },
         {
           title: "It names none",
           request,
           context: { refusal: "Could not process image" },
-          mended: showing(note, note),
+          repaired: showing(note, note),
         },
       ],
       valid: [

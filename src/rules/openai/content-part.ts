@@ -34,7 +34,7 @@ export const openaiContentPart: Rule = {
             ),
           ],
         },
-        mended: {
+        repaired: {
           messages: [
             user("Where is this?", image, {
               type: "image",

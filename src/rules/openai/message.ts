@@ -35,7 +35,7 @@ export const openaiMessage: Rule = {
             { role: "tool", tool_call_id: "a", content: "4 C" },
           ],
         },
-        mended: { system: "Be brief.", ...answeredBy(result("a")) },
+        repaired: { system: "Be brief.", ...answeredBy(result("a")) },
       },
       {
         title: "The older function_call",
@@ -46,7 +46,7 @@ export const openaiMessage: Rule = {
             { role: "function", name: "get_weather", content: "4 C" },
           ],
         },
-        mended: { messages: [question, assistant("Looking.", call("call_1")), user(result("call_1"))] },
+        repaired: { messages: [question, assistant("Looking.", call("call_1")), user(result("call_1"))] },
       },
       {
         title: "An answer with its empty fields",
@@ -57,12 +57,12 @@ export const openaiMessage: Rule = {
             user("Thanks."),
           ],
         },
-        mended: { messages: [question, assistant("Cold."), user("Thanks.")] },
+        repaired: { messages: [question, assistant("Cold."), user("Thanks.")] },
       },
       {
         title: "Only the role",
         request: { messages: [question, assistant(call("a")), { role: "tool", content: [result("a")] }] },
-        mended: answeredBy(result("a")),
+        repaired: answeredBy(result("a")),
       },
     ],
     valid: [{ title: "The API's own format", request: answeredBy(result("a")) }],

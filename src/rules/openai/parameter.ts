@@ -71,7 +71,7 @@ export const openaiParameter: Rule = {
           parallel_tool_calls: false,
           n: 1,
         },
-        mended: {
+        repaired: {
           max_completion_tokens: undefined,
           stop: undefined,
           parallel_tool_calls: undefined,
@@ -86,7 +86,7 @@ export const openaiParameter: Rule = {
         request: {
           response_format: { type: "json_schema", json_schema: { name: "city", schema: { type: "string" } } },
         },
-        mended: {
+        repaired: {
           response_format: undefined,
           output_config: { format: { type: "json_schema", schema: { type: "string" } } },
         },

@@ -26,12 +26,12 @@ export const openaiToolChoice: Rule = {
       {
         title: "A string",
         request: { tools: [weather], tool_choice: "required" },
-        mended: { tool_choice: { type: "any" } },
+        repaired: { tool_choice: { type: "any" } },
       },
       {
         title: "A named function",
         request: { tools: [weather], tool_choice: { type: "function", function: { name: "get_weather" } } },
-        mended: { tool_choice: { type: "tool", name: "get_weather" } },
+        repaired: { tool_choice: { type: "tool", name: "get_weather" } },
       },
     ],
     valid: [{ title: "An object", request: { tools: [weather], tool_choice: { type: "none" } } }],

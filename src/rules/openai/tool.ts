@@ -22,7 +22,7 @@ export const openaiTool: Rule = {
             { type: "function", name: "get_time", description: "Tells the time." },
           ],
         },
-        mended: { tools: [weather, tool("get_time", { description: "Tells the time." })] },
+        repaired: { tools: [weather, tool("get_time", { description: "Tells the time." })] },
       },
     ],
     valid: [{ title: "A custom tool", request: { tools: [{ type: "custom", ...weather }] } }],

@@ -28,13 +28,13 @@ export const contentAfterCall: Rule = {
           title: "Text after the call",
           request: { messages: [question, assistant(call("a"), "Looking."), user(result("a"))] },
           context,
-          mended: { messages: [question, assistant("Looking.", call("a")), user(result("a"))] },
+          repaired: { messages: [question, assistant("Looking.", call("a")), user(result("a"))] },
         },
         {
           title: "Two responses, then the results of both",
           request: { messages: [question, first, second, user(result("a"), result("b"))] },
           context,
-          mended: { messages: [question, first, user(result("a")), second, user(result("b"))] },
+          repaired: { messages: [question, first, user(result("a")), second, user(result("b"))] },
         },
       ],
       valid: [
@@ -76,7 +76,7 @@ export const contentAfterCall: Rule = {
         path: stray.path,
         values: { ids: calls.map(({ id }) => id).join(", ") },
         message: `A ${quote(stray.type)} block follows ${describeCall(first)} in the same turn.`,
-        blamed: calls.some(({ id }) => rejection?.mayBeAbout(id)),
+        matchesError: calls.some(({ id }) => rejection?.mayBeAbout(id)),
         fix:
           stray.message === first.block.message
             ? moveAhead(

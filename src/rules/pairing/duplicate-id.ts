@@ -3,7 +3,7 @@ import { removeBlocks } from "../../fixes/content-edits.js";
 import { changeCallId, newCallIds } from "../../fixes/renaming.js";
 import { isRepeatOf } from "../../fixes/tool-output.js";
 import type { ToolCall } from "../../request/rounds.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { answeredBy, assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -22,14 +22,14 @@ export const duplicateId: Rule = {
         {
           title: "A call stored twice",
           request: { messages: [question, assistant(call("a"), call("a")), user(result("a"), result("a"))] },
-          mended: answeredBy(result("a")),
+          repaired: answeredBy(result("a")),
         },
         {
           title: "Two calls with one id",
           request: {
             messages: [question, assistant(call("a"), call("a", bergen)), user(result("a"), result("a", "7 C"))],
           },
-          mended: {
+          repaired: {
             messages: [
               question,
               assistant(call("a"), call("a_e40c292c", bergen)),
@@ -48,7 +48,7 @@ export const duplicateId: Rule = {
   },
   *check({ calls, serverCalls, repeatsIds }) {
     const repeats = (each: ToolCall, earlier: ToolCall | undefined): boolean =>
-      earlier?.round === each.round && !each.round.garbled;
+      earlier?.round === each.round && !each.round.isMalformed;
     for (const { call: each, id, earlier } of [
       ...newCallIds(repeatsIds ? calls : [], repeats),
       ...newCallIds(serverCalls, repeats),
@@ -56,7 +56,7 @@ export const duplicateId: Rule = {
       yield {
         path: each.block.path,
         errorPhrase: each.block.type === "tool_use" ? undefined : "server_tool_use",
-        message: `${capitalise(describeCall(each))} repeats the id of an earlier call in its turn.`,
+        message: `${capitalize(describeCall(each))} repeats the id of an earlier call in its turn.`,
         fix:
           earlier && addsNothing(each, earlier)
             ? safe("remove the repeat", removeBlocks([each.block, ...each.results]))

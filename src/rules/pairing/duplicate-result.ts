@@ -4,7 +4,7 @@ import { removeBlocks } from "../../fixes/content-edits.js";
 import { contentOf, extraOutputOf, isRepeatOf } from "../../fixes/tool-output.js";
 import { remove, set } from "../../json/edit.js";
 import type { Block } from "../../request/messages.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { answeredBy, result, text, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";
 
@@ -23,12 +23,12 @@ export const duplicateResult: Rule = {
       {
         title: "The same result twice",
         request: answeredBy(result("a"), result("a")),
-        mended: answeredBy(result("a")),
+        repaired: answeredBy(result("a")),
       },
       {
         title: "A failure, then the real result",
         request: answeredBy(result("a", "Timed out.", { is_error: true }), result("a")),
-        mended: answeredBy(
+        repaired: answeredBy(
           result("a", [text("[Result 1 of 2, an error]"), text("Timed out."), text("[Result 2 of 2]"), text("4 C")]),
         ),
       },
@@ -46,17 +46,17 @@ export const duplicateResult: Rule = {
   *check({ calls }) {
     for (const each of calls) {
       const kept = each.results.at(-1);
-      if (!kept || each.surplus.length === 0) continue;
-      const fix = join(kept, each.surplus);
-      for (const { path } of each.surplus)
-        yield { path, message: `${capitalise(describeCall(each))} already has a result.`, fix };
+      if (!kept || each.duplicateResults.length === 0) continue;
+      const fix = join(kept, each.duplicateResults);
+      for (const { path } of each.duplicateResults)
+        yield { path, message: `${capitalize(describeCall(each))} already has a result.`, fix };
     }
   },
 };
 
-function join(kept: Block, surplus: readonly Block[]): Fix {
-  const results = [kept, ...surplus.filter((block) => !isRepeatOf(block, kept))];
-  if (results.length === 1) return safe("remove the repeat", removeBlocks(surplus));
+function join(kept: Block, duplicates: readonly Block[]): Fix {
+  const results = [kept, ...duplicates.filter((block) => !isRepeatOf(block, kept))];
+  if (results.length === 1) return safe("remove the repeat", removeBlocks(duplicates));
   const content = results.flatMap((block, index) => [
     textBlock(`[Result ${index + 1} of ${results.length}${isFailure(block.value) ? ", an error" : ""}]`),
     ...contentOf(block),
@@ -67,6 +67,6 @@ function join(kept: Block, surplus: readonly Block[]): Fix {
     "join the results into one",
     set([...kept.path, "content"], content),
     recovered ? [remove([...kept.path, "is_error"]), remove([...kept.path, "status"])] : [],
-    removeBlocks(surplus),
+    removeBlocks(duplicates),
   );
 }

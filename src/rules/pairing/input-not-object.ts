@@ -22,13 +22,13 @@ export const inputNotObject: Rule = {
     });
     return {
       invalid: [
-        { title: "JSON as a string", request: withInput('{"city":"Oslo"}'), mended: withInput({ city: "Oslo" }) },
+        { title: "JSON as a string", request: withInput('{"city":"Oslo"}'), repaired: withInput({ city: "Oslo" }) },
         {
           title: "JSON that was cut off",
           request: withInput('{"city":"Os'),
-          mended: withInput({ raw_input: '{"city":"Os' }),
+          repaired: withInput({ raw_input: '{"city":"Os' }),
         },
-        { title: "Null", request: withInput(null), mended: withInput({}) },
+        { title: "Null", request: withInput(null), repaired: withInput({}) },
       ],
       valid: [{ title: "No arguments", request: withInput({}) }],
     };

@@ -24,7 +24,7 @@ export const invalidId: Rule = {
         {
           title: "Another provider's id",
           request: withId("functions.weather:0"),
-          mended: withId("functions_weather_0_0ffa7886"),
+          repaired: withId("functions_weather_0_0ffa7886"),
         },
       ],
       valid: [{ title: "An id without the usual prefix", request: withId("call-1") }],
@@ -45,7 +45,7 @@ export const invalidId: Rule = {
 };
 
 function isInvalid({ block, round }: ToolCall): boolean {
-  if (round.garbled || block.type === "mcp_tool_use") return false;
+  if (round.isMalformed || block.type === "mcp_tool_use") return false;
   const { id } = block.value;
   return typeof id !== "string" || !(block.type === "tool_use" ? CALL_ID : SERVER_CALL_ID).test(id);
 }

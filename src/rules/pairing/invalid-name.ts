@@ -27,7 +27,7 @@ export const invalidCallName: Rule = {
     });
     const garbled = `get_weather ${"city=Oslo ".repeat(20)}`;
     return {
-      invalid: [{ title: "Arguments in the name", request: named(garbled), mended: named("get_weather_cd3f9304") }],
+      invalid: [{ title: "Arguments in the name", request: named(garbled), repaired: named("get_weather_cd3f9304") }],
       valid: [{ title: "A call to a tool that is gone", request: named("weather.get") }],
     };
   },

@@ -16,30 +16,30 @@ export const misplacedResult: Rule = {
   wording: NO_RESULT_AFTER_CALL,
   examples: () => ({
     invalid: [
-      { title: "Text first", request: answeredBy("Hurry.", result("a")), mended: answeredBy(result("a"), "Hurry.") },
+      { title: "Text first", request: answeredBy("Hurry.", result("a")), repaired: answeredBy(result("a"), "Hurry.") },
       {
         title: "The user typed while the tool ran",
         request: { messages: [question, assistant(call("a")), user("Hurry."), user(result("a"))] },
-        mended: answeredBy(result("a"), "Hurry."),
+        repaired: answeredBy(result("a"), "Hurry."),
       },
     ],
     valid: [{ title: "Text after the results", request: answeredBy(result("a"), "Hurry.") }],
   }),
   *check({ rounds }, rejection) {
-    for (const { calls, firstRemark, garbled, replies } of rounds) {
-      if (!firstRemark || garbled) continue;
+    for (const { calls, firstNonResult, isMalformed, replies } of rounds) {
+      if (!firstNonResult || isMalformed) continue;
       const behind = calls.flatMap((each) => {
         const [block] = each.results;
-        return block && isBefore(firstRemark, block) ? [{ each, block }] : [];
+        return block && isBefore(firstNonResult, block) ? [{ each, block }] : [];
       });
       if (behind.length === 0) continue;
 
       const blocks = replies
         .flatMap((turn) => turn.blocks)
-        .filter((block) => block.type === "tool_result" && isBefore(firstRemark, block));
+        .filter((block) => block.type === "tool_result" && isBefore(firstNonResult, block));
       const fix = safe(
         "move the results to the front",
-        insertBefore(firstRemark, blocks.map(copyOfBlock)),
+        insertBefore(firstNonResult, blocks.map(copyOfBlock)),
         removeBlocks(blocks),
       );
       const ids = behind.map(({ each }) => each.id).join(", ");
@@ -47,10 +47,10 @@ export const misplacedResult: Rule = {
         if (block.type !== "tool_result") continue;
         yield {
           path: block.path,
-          severity: isKnownBlock(firstRemark.type) ? "error" : "warning",
+          severity: isKnownBlock(firstNonResult.type) ? "error" : "warning",
           values: { i: each.block.message.index, ids },
-          message: `The result of ${describeCall(each)} comes after a ${quote(firstRemark.type)} block.`,
-          blamed: rejection?.mayBeAbout(each.id),
+          message: `The result of ${describeCall(each)} comes after a ${quote(firstNonResult.type)} block.`,
+          matchesError: rejection?.mayBeAbout(each.id),
           fix,
         };
       }

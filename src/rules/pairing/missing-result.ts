@@ -6,8 +6,8 @@ import type { Edit } from "../../json/edit.js";
 import { asString, groupBy, type JsonObject } from "../../json/value.js";
 import { lastMessageOf, type Message, type Turn } from "../../request/messages.js";
 import type { Round, ToolCall } from "../../request/rounds.js";
-import { capitalise, describeCall } from "../describe.js";
-import { answeredBy, assistant, call, question, result, user, writtenResult } from "../example-parts.js";
+import { capitalize, describeCall } from "../describe.js";
+import { answeredBy, assistant, call, placeholderResult, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
 export const missingResult: Rule = {
@@ -23,26 +23,26 @@ export const missingResult: Rule = {
       {
         title: "The user interrupted",
         request: answeredBy("Never mind."),
-        mended: answeredBy(writtenResult("a"), "Never mind."),
+        repaired: answeredBy(placeholderResult("a"), "Never mind."),
       },
       {
         title: "One of two calls was answered",
         request: { messages: [question, assistant(call("a"), call("b")), user(result("b"))] },
-        mended: { messages: [question, assistant(call("a"), call("b")), user(result("b"), writtenResult("a"))] },
+        repaired: { messages: [question, assistant(call("a"), call("b")), user(result("b"), placeholderResult("a"))] },
       },
       {
         title: "The history ends on the call",
         request: { messages: [question, assistant(call("a"))] },
-        mended: answeredBy(writtenResult("a")),
+        repaired: answeredBy(placeholderResult("a")),
       },
       {
         title: "It then went on with the answer",
         request: { messages: [question, assistant(call("a")), assistant("It failed."), user("Try again.")] },
-        mended: {
+        repaired: {
           messages: [
             question,
             assistant(call("a")),
-            user(writtenResult("a")),
+            user(placeholderResult("a")),
             assistant("It failed."),
             user("Try again."),
           ],
@@ -58,8 +58,8 @@ export const missingResult: Rule = {
   }),
   *check({ rounds, resumes }) {
     for (const round of rounds) {
-      const { assistant: turn, calls, garbled } = round;
-      if (!turn || garbled || (resumes && round === rounds.at(-1))) continue;
+      const { assistant: turn, calls, isMalformed } = round;
+      if (!turn || isMalformed || (resumes && round === rounds.at(-1))) continue;
       const unanswered = calls.filter(({ results }) => results.length === 0);
       if (unanswered.length === 0) continue;
       const fix = safe("add an error result saying that none was recorded", standInsFor(round, turn));
@@ -68,7 +68,7 @@ export const missingResult: Rule = {
         yield {
           path: each.block.path,
           values,
-          message: `${capitalise(describeCall(each))} has no result in the next user turn.`,
+          message: `${capitalize(describeCall(each))} has no result in the next user turn.`,
           hint: each.id.startsWith(SERVER_CALL_PREFIX)
             ? "Its id is a server tool's. Send such calls back as server_tool_use blocks, with their results."
             : undefined,
@@ -106,8 +106,8 @@ function standInsFor(round: Round, { messages }: Turn): Edit[] {
   return waiting.length > 0 ? [...edits, place(round, messages.at(-1) ?? messages[0], waiting.map(standIn))] : edits;
 }
 
-function place({ replies, firstRemark }: Round, calling: Message, results: JsonObject[]): Edit {
-  if (firstRemark) return insertBefore(firstRemark, results);
+function place({ replies, firstNonResult }: Round, calling: Message, results: JsonObject[]): Edit {
+  if (firstNonResult) return insertBefore(firstNonResult, results);
   const reply = replies.find(({ role }) => role === "user");
   if (reply) return appendBlocks(lastMessageOf(reply), results);
   return insertMessagesAfter(calling, [{ role: "user", content: results }]);

@@ -1,7 +1,7 @@
 import { replaceBlock } from "../../fixes/content-edits.js";
-import { labelledOutput } from "../../fixes/tool-output.js";
+import { labeledOutput } from "../../fixes/tool-output.js";
 import { quote } from "../describe.js";
-import { labelled, result, user } from "../example-parts.js";
+import { labeled, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
 export const orphanResult: Rule = {
@@ -19,7 +19,7 @@ export const orphanResult: Rule = {
       {
         title: "The call was trimmed away",
         request: { messages: [user(result("a"), "And tomorrow?")] },
-        mended: { messages: [user(labelled("910d7ea4", "a", "4 C"), "And tomorrow?")] },
+        repaired: { messages: [user(labeled("910d7ea4", "a", "4 C"), "And tomorrow?")] },
       },
     ],
     valid: [
@@ -35,7 +35,7 @@ export const orphanResult: Rule = {
       yield {
         path: block.path,
         message: `The result for ${quote(block.value.tool_use_id ?? "")} answers no call in the assistant turn before it.`,
-        fix: safe("keep it as labelled tool output", replaceBlock(block, labelledOutput(block))),
+        fix: safe("keep it as labelled tool output", replaceBlock(block, labeledOutput(block))),
       };
     }
   },

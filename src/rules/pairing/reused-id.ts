@@ -2,7 +2,7 @@ import { IDS_NOT_UNIQUE } from "../../api/rejection.js";
 import { changeCallId, newCallIds } from "../../fixes/renaming.js";
 import type { JsonObject } from "../../json/value.js";
 import type { ToolCall } from "../../request/rounds.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { assistant, call, question, result, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -24,7 +24,7 @@ export const reusedId: Rule = {
           title: "One id in two turns",
           request: withSecond("a"),
           context: { refusal: "messages.3.content.0: `tool_use` ids must be unique" },
-          mended: withSecond("a_e40c292c"),
+          repaired: withSecond("a_e40c292c"),
         },
       ],
       valid: [{ title: "Distinct ids", request: withSecond("b") }],
@@ -37,7 +37,7 @@ export const reusedId: Rule = {
     for (const { call: each, id } of newCallIds(calls, reuses)) {
       yield {
         path: each.block.path,
-        message: `${capitalise(describeCall(each))} has the id of a call in an earlier turn.`,
+        message: `${capitalize(describeCall(each))} has the id of a call in an earlier turn.`,
         fix: safe(`change it to ${id}, in its result too`, changeCallId(each, id)),
       };
     }

@@ -23,17 +23,17 @@ export const splitResults: Rule = {
         {
           title: "A message for each result",
           request: { messages: [...calls, user(result("a")), user(result("b"))] },
-          mended: together,
+          repaired: together,
         },
       ],
       valid: [{ title: "One message", request: together }],
     };
   },
   *check({ rounds }, rejection) {
-    const split = gather(rounds, ({ calls, replies: [reply], firstRemark }) => {
+    const split = gather(rounds, ({ calls, replies: [reply], firstNonResult }) => {
       if (calls.length < 2 || reply?.role !== "user" || reply.messages.length < 2) return [];
       const results = reply.blocks.filter(
-        (block) => block.type === "tool_result" && !(firstRemark && isBefore(firstRemark, block)),
+        (block) => block.type === "tool_result" && !(firstNonResult && isBefore(firstNonResult, block)),
       );
       const last = results.findLast(({ message }) => message === results[0]?.message);
       const strays = results.filter(({ message }) => message !== last?.message);
@@ -50,7 +50,7 @@ export const splitResults: Rule = {
         ids: first.strays.map(({ value }) => idOf(value.tool_use_id)).join(", "),
       },
       message: `The results of the parallel calls to ${names} are in separate messages${elsewhere}.`,
-      blamed: split.some(({ calls }) => calls.some(({ id }) => rejection?.mayBeAbout(id))),
+      matchesError: split.some(({ calls }) => calls.some(({ id }) => rejection?.mayBeAbout(id))),
       fix: safe(
         "gather each turn's results in one message",
         split.flatMap(({ last, strays }) => [insertAfter(last, strays.map(copyOfBlock)), ...removeBlocks(strays)]),

@@ -1,5 +1,5 @@
 import { copyOfBlock, replaceBlock } from "../../fixes/content-edits.js";
-import { labelledOutput } from "../../fixes/tool-output.js";
+import { labeledOutput } from "../../fixes/tool-output.js";
 import { insert, remove } from "../../json/edit.js";
 import { groupBy } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
@@ -24,14 +24,14 @@ export const wrongRole: Rule = {
       {
         title: "A whole step as one message",
         request: { messages: [question, assistant(call("a"), result("a"), "It is 4 C."), user("Thanks.")] },
-        mended: {
+        repaired: {
           messages: [question, assistant(call("a")), user(result("a")), assistant(text("It is 4 C.")), user("Thanks.")],
         },
       },
       {
         title: "A call under the user's role",
         request: { messages: [question, user(call("a")), user(result("a"))] },
-        mended: answeredBy(result("a")),
+        repaired: answeredBy(result("a")),
       },
     ],
     valid: [
@@ -57,7 +57,7 @@ export const wrongRole: Rule = {
       );
       const fix =
         late.length > 0
-          ? safe("keep it as labelled tool output", ...late.map((block) => replaceBlock(block, labelledOutput(block))))
+          ? safe("keep it as labelled tool output", ...late.map((block) => replaceBlock(block, labeledOutput(block))))
           : split(message);
       for (const block of late.length > 0 ? late : blocks) {
         const subject =
@@ -85,7 +85,7 @@ function latestCallsByMessage({ rounds }: IndexedRequest): Map<Message, Set<unkn
 }
 
 function split(message: Message): Fix | undefined {
-  if (message.garbled) return undefined;
+  if (message.isMalformed) return undefined;
   const parts: { role: string; content: unknown[] }[] = [];
   for (const block of message.blocks) {
     const role = block.type === "tool_result" ? "user" : block.type === "tool_use" ? "assistant" : message.role;

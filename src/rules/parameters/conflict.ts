@@ -58,12 +58,12 @@ export const parameterConflict: Rule = {
       {
         title: "Streaming a request that only warms the cache",
         request: { max_tokens: 0, stream: true },
-        mended: { stream: undefined },
+        repaired: { stream: undefined },
       },
       {
         title: "Stop sequences while compacting",
         request: { compaction: { type: "summarize" }, stop_sequences: ["END"] },
-        mended: { stop_sequences: undefined },
+        repaired: { stop_sequences: undefined },
       },
     ],
     valid: [{ title: "stream: false in a batch", request: { stream: false }, context: { batch: true } }],

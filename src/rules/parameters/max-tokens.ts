@@ -15,7 +15,7 @@ export const maxTokens: Rule = {
       {
         title: "On Haiku 4.5",
         request: { model: "claude-haiku-4-5", max_tokens: 128_000 },
-        mended: { max_tokens: 64_000 },
+        repaired: { max_tokens: 64_000 },
       },
       {
         title: "An unknown model, after its refusal",
@@ -23,7 +23,7 @@ export const maxTokens: Rule = {
         context: {
           refusal: "max_tokens: 64000 > 32000, which is the maximum allowed number of output tokens for claude-haiku-9",
         },
-        mended: { max_tokens: 32_000 },
+        repaired: { max_tokens: 32_000 },
       },
     ],
     valid: [{ title: "At the ceiling", request: { max_tokens: 128_000 } }],

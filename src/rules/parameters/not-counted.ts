@@ -27,7 +27,7 @@ export const notCounted: Rule = {
         title: "A whole request",
         request: { stream: true },
         context: { endpoint: "count_tokens" },
-        mended: { max_tokens: undefined, stream: undefined },
+        repaired: { max_tokens: undefined, stream: undefined },
       },
     ],
     valid: [{ title: "Only the prompt", request: { max_tokens: undefined }, context: { endpoint: "count_tokens" } }],
@@ -35,11 +35,11 @@ export const notCounted: Rule = {
   *check({ body, context }, rejection) {
     if (context.endpoint !== "count_tokens") return;
     const keys = Object.keys(body).filter((key) => ABOUT_THE_RESPONSE.includes(key) && body[key] !== undefined);
-    const blamed = rejection?.place.length === 1 && ABOUT_THE_RESPONSE.includes(rejection.place[0]);
+    const matchesError = rejection?.place.length === 1 && ABOUT_THE_RESPONSE.includes(rejection.place[0]);
     for (const key of keys) {
       yield {
         path: [key],
-        blamed,
+        matchesError,
         message: `A count of tokens takes no ${quote(key)}.`,
         fix: safe("remove it", remove([key])),
       };

@@ -24,7 +24,7 @@ export const outputFormat: Rule = {
           title: "Without the beta",
           request: { output_format: format },
           context: { betas: [] },
-          mended: { output_format: undefined, output_config: { format } },
+          repaired: { output_format: undefined, output_config: { format } },
         },
         { title: "On Sonnet 4", request: { model: "claude-sonnet-4-0", output_config: { format } } },
       ],
@@ -50,7 +50,7 @@ export const outputFormat: Rule = {
       path: ["output_format"],
       severity: enabled === false ? "error" : "warning",
       message: "output_format is the old name of output_config.format.",
-      blamed: rejection?.mentions("deprecated"),
+      matchesError: rejection?.mentions("deprecated"),
       fix: moveSetting(request, ["output_format"], ["output_config", "format"]),
     };
   },

@@ -19,7 +19,7 @@ export const previousMessageId: Rule = {
   examples: () => {
     const after = (id: string | null): JsonObject => ({ diagnostics: { previous_message_id: id } });
     return {
-      invalid: [{ title: "A client's own id", request: after("3f2b8c1e-5d4a"), mended: after(null) }],
+      invalid: [{ title: "A client's own id", request: after("3f2b8c1e-5d4a"), repaired: after(null) }],
       valid: [
         { title: "The id of a response", request: after("msg_01") },
         { title: "The first turn", request: after(null) },

@@ -20,7 +20,7 @@ export const emptyError: Rule = {
       {
         title: "A silent failure",
         request: answeredBy(result("a", "", { is_error: true })),
-        mended: answeredBy(result("a", NO_DETAILS, { is_error: true })),
+        repaired: answeredBy(result("a", NO_DETAILS, { is_error: true })),
       },
     ],
     valid: [{ title: "A silent success", request: answeredBy(result("a", "")) }],

@@ -4,7 +4,7 @@ import { remove } from "../../json/edit.js";
 import { groupBy, type JsonObject } from "../../json/value.js";
 import type { Block, Located } from "../../request/messages.js";
 import { quote } from "../describe.js";
-import { answeredBy, labelled, result, text } from "../example-parts.js";
+import { answeredBy, labeled, result, text } from "../example-parts.js";
 import { type Fix, type Rule, safe } from "../rule.js";
 
 export const mixedContent: Rule = {
@@ -22,9 +22,9 @@ export const mixedContent: Rule = {
     const found: JsonObject = { type: "search_result", source: "forecast", title: "Oslo", content: [text("4 C")] };
     const request = answeredBy(result("a", [text("1 match"), found]));
     const refusal = "if any blocks in a tool result are of type `search_result`, all blocks must be of that type";
-    const mended = answeredBy(result("a", [found]), labelled("c4a96521", "a", "1 match"));
+    const repaired = answeredBy(result("a", [found]), labeled("c4a96521", "a", "1 match"));
     return {
-      invalid: [{ title: "A heading", request, context: { refusal }, mended }],
+      invalid: [{ title: "A heading", request, context: { refusal }, repaired }],
       valid: [{ title: "No refusal", request }],
     };
   },

@@ -20,7 +20,7 @@ export const nonTextError: Rule = {
       {
         title: "A screenshot of the failure",
         request: answeredBy(result("a", [image], { is_error: true })),
-        mended: answeredBy(result("a", [text(FAILURE_NOTE), image])),
+        repaired: answeredBy(result("a", [text(FAILURE_NOTE), image])),
       },
     ],
     valid: [{ title: "A screenshot of a success", request: answeredBy(result("a", [image], { is_error: false })) }],

@@ -18,7 +18,7 @@ export const toolsetName: Rule = {
       messages: [question, assistant(call("a", { name: "list_tabs", ...member })), user(result("a", "None.", fields))],
     });
     return {
-      invalid: [{ title: "Not repeated", request: withResult({}), mended: withResult(member) }],
+      invalid: [{ title: "Not repeated", request: withResult({}), repaired: withResult(member) }],
       valid: [{ title: "Repeated", request: withResult(member) }],
     };
   },

@@ -34,7 +34,11 @@ export const unsupportedResultContent: Rule = {
     });
     return {
       invalid: [
-        { title: "An image for running code", request: toCode([image]), mended: toCode([text(JSON.stringify(image))]) },
+        {
+          title: "An image for running code",
+          request: toCode([image]),
+          repaired: toCode([text(JSON.stringify(image))]),
+        },
       ],
       valid: [{ title: "Text for running code", request: toCode([text("4 C")]) }],
     };

@@ -21,12 +21,12 @@ export const samplingConflict: Rule = {
       {
         title: "Both",
         request: { model: "claude-haiku-4-5", temperature: 0.2, top_p: 1 },
-        mended: { top_p: undefined },
+        repaired: { top_p: undefined },
       },
       {
         title: "While thinking",
         request: { model: "claude-sonnet-4-6", thinking: { type: "adaptive" }, temperature: 0 },
-        mended: { temperature: undefined },
+        repaired: { temperature: undefined },
       },
     ],
     valid: [{ title: "Both on Sonnet 4", request: { model: "claude-sonnet-4-0", temperature: 0.2, top_p: 0.9 } }],

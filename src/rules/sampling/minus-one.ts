@@ -15,7 +15,7 @@ export const samplingMinusOne: Rule = {
       {
         title: "Beside a temperature",
         request: { model: "claude-haiku-4-5", temperature: 0.2, top_p: -1, top_k: -1 },
-        mended: { top_p: undefined, top_k: undefined },
+        repaired: { top_p: undefined, top_k: undefined },
       },
     ],
     valid: [{ title: "Left out", request: { model: "claude-haiku-4-5", temperature: 0.2 } }],

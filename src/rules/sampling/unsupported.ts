@@ -22,12 +22,12 @@ export const samplingUnsupported: Rule = {
     const older = { model: "claude-haiku-4-5", temperature: 0.2 };
     return {
       invalid: [
-        { title: "On Opus 5", request: { temperature: 0 }, mended: { temperature: undefined } },
+        { title: "On Opus 5", request: { temperature: 0 }, repaired: { temperature: undefined } },
         {
           title: "Under the newer version",
           request: older,
           context: { version: VERSION_2026 },
-          mended: { temperature: undefined },
+          repaired: { temperature: undefined },
         },
       ],
       valid: [

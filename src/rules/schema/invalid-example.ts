@@ -18,7 +18,7 @@ export const invalidExample: Rule = {
     const showing = (...units: string[]) =>
       withSchema(object({ unit: { enum: ["km", "mi"] } }), { input_examples: units.map((unit) => ({ unit })) });
     return {
-      invalid: [{ title: "A value outside the enum", request: showing("km", "miles"), mended: showing("km") }],
+      invalid: [{ title: "A value outside the enum", request: showing("km", "miles"), repaired: showing("km") }],
       valid: [{ title: "Examples that fit", request: showing("km", "mi") }],
     };
   },

@@ -28,7 +28,7 @@ export const invalidSchema: Rule = {
     const mending = (title: string, before: JsonObject, after: JsonObject, rest?: JsonObject) => ({
       title,
       request: withSchema(object({ seats: before })),
-      mended: withSchema(object({ seats: after }, rest)),
+      repaired: withSchema(object({ seats: after }, rest)),
     });
     return {
       invalid: [
@@ -112,7 +112,7 @@ function* suspects(owned: OwnedSchema, rejection: Rejection): Generator<Problem>
     const message = `${describeSchemaAt(owned, path)} ${what}.`;
     problems.push({ path: [...owned.path, ...path, keyword], severity: "warning", message, fix: safe(title) });
   };
-  const mended = rewrite(owned.schema, (original, path) => {
+  const repaired = rewrite(owned.schema, (original, path) => {
     let node = original;
     if (typeof node.$schema === "string" && !node.$schema.includes("2020-12")) {
       report(path, "$schema", "names another draft", "remove it");
@@ -124,7 +124,7 @@ function* suspects(owned: OwnedSchema, rejection: Rejection): Generator<Problem>
     }
     return node;
   });
-  const edits = editsBetween(owned.schema, mended, owned.path);
+  const edits = editsBetween(owned.schema, repaired, owned.path);
   for (const { fix, ...problem } of problems) yield { ...problem, fix: fix && { ...fix, edits } };
 }
 

@@ -3,7 +3,7 @@ import { hasRoundedNumber, type JsonObject, type Path } from "../../json/value.j
 import { editsBetween } from "../../schema/edits.js";
 import { literalsOf } from "../../schema/keywords.js";
 import { nameOf, walk } from "../../schema/walk.js";
-import { capitalise, describeTool, quote } from "../describe.js";
+import { capitalize, describeTool, quote } from "../describe.js";
 import { tool } from "../example-parts.js";
 import { type Fix, safe, unsafe } from "../rule.js";
 
@@ -12,7 +12,7 @@ export const describeOwnerOf = ({ tool }: OwnedSchema): string => (tool ? descri
 /** `"address.town" in tool "ship"`, or `The schema of tool "ship"`. */
 export function describeSchemaAt(owned: OwnedSchema, path: Path): string {
   const name = nameOf(path);
-  return capitalise(`${name ? `${quote(name)} in` : "the schema of"} ${describeOwnerOf(owned)}`);
+  return capitalize(`${name ? `${quote(name)} in` : "the schema of"} ${describeOwnerOf(owned)}`);
 }
 
 /** Merging compares values and repeats them in a description, which would round an id such as 1234567890123456789. */

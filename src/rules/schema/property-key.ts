@@ -23,7 +23,7 @@ export const propertyKey: Rule = {
       messages: [question, assistant(call("a", { name: "book", input: { [key]: "5" } })), user(result("a"))],
     });
     return {
-      invalid: [{ title: "Brackets", request: using("page[size]"), mended: using("page_size") }],
+      invalid: [{ title: "Brackets", request: using("page[size]"), repaired: using("page_size") }],
       valid: [{ title: "Dots and dashes", request: using("page.max-size") }],
     };
   },

@@ -25,8 +25,8 @@ export const recursion: Rule = {
     });
     return {
       invalid: [
-        { title: "A strict tool", request: withSchema(tree, { strict: true }), mended: withSchema(tree) },
-        { title: "Called from code", request: calledBy(codeExecution.type), mended: calledBy("direct") },
+        { title: "A strict tool", request: withSchema(tree, { strict: true }), repaired: withSchema(tree) },
+        { title: "Called from code", request: calledBy(codeExecution.type), repaired: calledBy("direct") },
       ],
       valid: [{ title: "An ordinary tool", request: withSchema(tree) }],
     };

@@ -23,7 +23,7 @@ export const rootCombinator: Rule = {
         {
           title: "A tagged union",
           request: withSchema({ type: "object", oneOf: [by("rail", "station"), by("air", "airport")] }),
-          mended: withSchema(
+          repaired: withSchema(
             object(
               { mode: { enum: ["rail", "air"] }, station: string, airport: string },
               { required: ["mode"], description: forms },
@@ -33,7 +33,7 @@ export const rootCombinator: Rule = {
         {
           title: "An intersection",
           request: withSchema({ type: "object", allOf: [object({ from: string }), object({ to: string })] }),
-          mended: withSchema(object({ from: string, to: string })),
+          repaired: withSchema(object({ from: string, to: string })),
         },
       ],
       valid: [

@@ -36,22 +36,22 @@ export const rootType: Rule = {
         {
           title: "No type",
           request: withSchema({ properties: { city: string } }),
-          mended: withSchema(object({ city: string })),
+          repaired: withSchema(object({ city: string })),
         },
         {
           title: "A reference at the root",
           request: withSchema({ $ref: "#/$defs/Trip", $defs }),
-          mended: withSchema({ $defs, ...$defs.Trip }),
+          repaired: withSchema({ $defs, ...$defs.Trip }),
         },
         {
           title: "Properties with nothing around them",
           request: withSchema({ city: string }),
-          mended: withSchema(object({ city: string })),
+          repaired: withSchema(object({ city: string })),
         },
         {
           title: "A string",
           request: withSchema(string),
-          mended: withSchema(object({ value: string }, { required: ["value"] })),
+          repaired: withSchema(object({ value: string }, { required: ["value"] })),
         },
       ],
       valid: [{ title: "Nothing but the type", request: withSchema({ type: "object" }) }],

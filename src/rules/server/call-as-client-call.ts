@@ -3,7 +3,7 @@ import { SERVER_TOOLS } from "../../api/tools.js";
 import { set } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
 import { isBefore } from "../../request/messages.js";
-import { capitalise, describeCall } from "../describe.js";
+import { capitalize, describeCall } from "../describe.js";
 import { assistant, question, search, searchResult, user } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -25,7 +25,7 @@ export const callAsClientCall: Rule = {
     });
     return {
       invalid: [
-        { title: "With its result beside it", request: searching("tool_use"), mended: searching("server_tool_use") },
+        { title: "With its result beside it", request: searching("tool_use"), repaired: searching("server_tool_use") },
       ],
       valid: [{ title: "As it came", request: searching("server_tool_use") }],
     };
@@ -40,7 +40,7 @@ export const callAsClientCall: Rule = {
       yield {
         path: each.block.path,
         values: { ids: each.id },
-        message: `${capitalise(describeCall(each))} was run by the server, but has the type tool_use.`,
+        message: `${capitalize(describeCall(each))} was run by the server, but has the type tool_use.`,
         fix: safe("change its type to server_tool_use", set([...each.block.path, "type"], "server_tool_use")),
       };
     }

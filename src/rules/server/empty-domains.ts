@@ -17,7 +17,7 @@ export const emptyDomains: Rule = {
       {
         title: "Nothing is blocked",
         request: { tools: [{ ...webSearch, blocked_domains: [] }] },
-        mended: { tools: [webSearch] },
+        repaired: { tools: [webSearch] },
       },
     ],
     valid: [{ title: "One domain", request: { tools: [{ ...webSearch, blocked_domains: ["example.com"] }] } }],

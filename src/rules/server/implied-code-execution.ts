@@ -1,7 +1,7 @@
 import { set } from "../../json/edit.js";
 import { asArray } from "../../json/value.js";
 import type { IndexedTool } from "../../request/tools.js";
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { type Rule, unsafe } from "../rule.js";
 
 const FIRST_FILTERING_VERSION = "20260209";
@@ -32,7 +32,7 @@ export const impliedCodeExecution: Rule = {
           title: "On Haiku 4.5",
           request: { model: "claude-haiku-4-5", tools: [search] },
           context: { refusal },
-          mended: { tools: [{ ...search, allowed_callers: ["direct"] }] },
+          repaired: { tools: [{ ...search, allowed_callers: ["direct"] }] },
         },
       ],
       valid: [{ title: "No refusal", request: { tools: [search] } }],
@@ -44,7 +44,7 @@ export const impliedCodeExecution: Rule = {
     for (const each of tools.filter((tool) => filtersInCode(tool) || (takesNoCode && tool.callableFromCode))) {
       yield {
         path: each.path,
-        message: `${capitalise(describeTool(each))} is called from code.`,
+        message: `${capitalize(describeTool(each))} is called from code.`,
         fix: unsafe("have it called directly", set([...each.path, "allowed_callers"], ["direct"])),
       };
     }

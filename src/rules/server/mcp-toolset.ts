@@ -25,9 +25,9 @@ export const mcpToolset: Rule = {
           title: "A server without a toolset",
           request: { mcp_servers },
           context: { betas: ["mcp-client-2025-11-20"] },
-          mended: { tools: [toolset] },
+          repaired: { tools: [toolset] },
         },
-        { title: "A toolset without a server", request: { tools: [weather, toolset] }, mended: { tools: [weather] } },
+        { title: "A toolset without a server", request: { tools: [weather, toolset] }, repaired: { tools: [weather] } },
       ],
       valid: [
         { title: "A pair", request: { mcp_servers, tools: [toolset] } },

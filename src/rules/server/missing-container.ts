@@ -36,7 +36,7 @@ export const missingContainer: Rule = {
           title: "With the previous exchange",
           request: answering,
           context: { previous },
-          mended: { container: "container_1" },
+          repaired: { container: "container_1" },
         },
       ],
       valid: [{ title: "With the container", request: { ...answering, container: "container_1" } }],

@@ -38,7 +38,7 @@ export const missingServerTool: Rule = {
           tools: [weather],
           messages: [question, assistant(search("srvtoolu_1"), call("a")), user(result("a"))],
         },
-        mended: {
+        repaired: {
           messages: [
             question,
             assistant(search("srvtoolu_1"), failedSearch("srvtoolu_1"), call("a")),
@@ -66,7 +66,7 @@ export const missingServerTool: Rule = {
   }),
   *check(request, rejection) {
     if (!request.knowsAllTools) return;
-    const pending = request.serverCalls.filter((each) => isPending(each) && !each.round.garbled);
+    const pending = request.serverCalls.filter((each) => isPending(each) && !each.round.isMalformed);
     const stranded = pending.filter((each) => isGone(request, each) || rejection?.mentions(each.id));
     for (const [round, open] of groupBy(stranded, (each) => each.round)) {
       const fix = closeInOwnTurn(round, open);

@@ -2,7 +2,7 @@ import { isKnownBlock } from "../../api/block-shapes.js";
 import { isServerResult, SERVER_CALL_ID } from "../../api/blocks.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
 import { insertBefore, replaceBlock } from "../../fixes/content-edits.js";
-import { labelledOutput } from "../../fixes/tool-output.js";
+import { labeledOutput } from "../../fixes/tool-output.js";
 import type { JsonObject } from "../../json/value.js";
 import { isBefore } from "../../request/messages.js";
 import { idOf } from "../../request/rounds.js";
@@ -31,12 +31,12 @@ export const orphanServerResult: Rule = {
         {
           title: "The call was lost",
           request: saying(searchResult("srvtoolu_1")),
-          mended: saying({ ...search("srvtoolu_1"), input: {} }, searchResult("srvtoolu_1")),
+          repaired: saying({ ...search("srvtoolu_1"), input: {} }, searchResult("srvtoolu_1")),
         },
         {
           title: "A result that a gateway made up",
           request: saying(searchResult("call_1", [{ title: "Ferries" }])),
-          mended: saying(text(opening), text('{"title":"Ferries"}'), text(closing)),
+          repaired: saying(text(opening), text('{"title":"Ferries"}'), text(closing)),
         },
       ],
       valid: [{ title: "With its call", request: saying(search("srvtoolu_1"), searchResult("srvtoolu_1")) }],
@@ -58,10 +58,10 @@ export const orphanServerResult: Rule = {
         errorPhrase: SERVER_CALL_ID.test(id) || !name ? undefined : "should match",
         values: { name: block.type.replace(/_tool_result$/, "") },
         message: `The ${quote(block.type)} for ${quote(id)} answers no open server call.`,
-        blamed: isKnownBlock(block.type),
+        matchesError: isKnownBlock(block.type),
         fix: isGenuine
           ? safe("write the missing call", insertBefore(block, [{ type: "server_tool_use", id, name, input: {} }]))
-          : safe("keep it as labelled tool output", replaceBlock(block, labelledOutput(block))),
+          : safe("keep it as labelled tool output", replaceBlock(block, labeledOutput(block))),
       };
     }
   },

@@ -35,7 +35,7 @@ export const unfinishedServerCall: Rule = {
         {
           title: "The user spoke after a pause",
           request: { messages: [question, assistant(open), user("Go on.")] },
-          mended: { messages: [question, assistant(open, failed), user("Go on.")] },
+          repaired: { messages: [question, assistant(open, failed), user("Go on.")] },
         },
         {
           title: "A notice between the call and its result",
@@ -48,7 +48,7 @@ export const unfinishedServerCall: Rule = {
               user("Thanks."),
             ],
           },
-          mended: {
+          repaired: {
             messages: [
               question,
               assistant(open, searchResult("srvtoolu_1")),
@@ -61,7 +61,7 @@ export const unfinishedServerCall: Rule = {
         {
           title: "The result was dropped from the next turn",
           request: { tools: [webSearch], messages: [...mixed, assistant("Cold."), user("Thanks.")] },
-          mended: { messages: [...mixed, assistant(failed, "Cold."), user("Thanks.")] },
+          repaired: { messages: [...mixed, assistant(failed, "Cold."), user("Thanks.")] },
         },
       ],
       valid: [
@@ -75,7 +75,7 @@ export const unfinishedServerCall: Rule = {
   },
   *check(request) {
     const unfinished = request.serverCalls.filter(
-      (each) => (each.interruption ?? each.overdueIn) && !each.round.garbled,
+      (each) => (each.interruption ?? each.overdueIn) && !each.round.isMalformed,
     );
     // A call whose tool is gone was ended in its own turn while it was pending, and the repair has to stay as it was.
     const endsInOwnTurn = (each: ServerCall): boolean =>

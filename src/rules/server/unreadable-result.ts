@@ -1,10 +1,10 @@
 import { removeBlocks, replaceBlock } from "../../fixes/content-edits.js";
-import { labelledOutput } from "../../fixes/tool-output.js";
+import { labeledOutput } from "../../fixes/tool-output.js";
 import { remove } from "../../json/edit.js";
 import type { JsonObject } from "../../json/value.js";
 import { type Block, objectsIn } from "../../request/messages.js";
 import { quote } from "../describe.js";
-import { assistant, labelled, question, search, searchResult, user } from "../example-parts.js";
+import { assistant, labeled, question, search, searchResult, user } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
 
 export const unreadableResult: Rule = {
@@ -33,7 +33,7 @@ export const unreadableResult: Rule = {
           title: "After the refusal",
           request: found,
           context: { refusal: "messages.1.content.1: Invalid `encrypted_content` in `search_result` block" },
-          mended: saying(labelled("cdceaf13", "srvtoolu_1", '[{"title":"Ferries"}]')),
+          repaired: saying(labeled("cdceaf13", "srvtoolu_1", '[{"title":"Ferries"}]')),
         },
       ],
       valid: [{ title: "No refusal", request: found }],
@@ -50,7 +50,7 @@ export const unreadableResult: Rule = {
       .filter(({ value }) => value.type === "web_search_result_location");
     const fix = unsafe(
       "keep the search results as labelled text, without their citations",
-      searches.flatMap(({ found }) => replaceBlock(found, labelledOutput(readablePart(found)))),
+      searches.flatMap(({ found }) => replaceBlock(found, labeledOutput(readablePart(found)))),
       removeBlocks(searches.map(({ block }) => block)),
       citations.map(({ path }) => remove(path)),
     );

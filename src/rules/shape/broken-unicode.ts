@@ -20,7 +20,7 @@ export const brokenUnicode: Rule = {
       {
         title: "Output cut inside an emoji",
         request: answeredBy(result("a", "Sunny \ud83c")),
-        mended: answeredBy(result("a", "Sunny \ufffd")),
+        repaired: answeredBy(result("a", "Sunny \ufffd")),
       },
     ],
     valid: [{ title: "A whole emoji", request: answeredBy(result("a", "Sunny 🌞")) }],

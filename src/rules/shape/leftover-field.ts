@@ -43,7 +43,7 @@ export const leftoverField: Rule = {
             user("Thanks."),
           ],
         },
-        mended: { messages: [question, assistant(text("Cold.")), user("Thanks.")] },
+        repaired: { messages: [question, assistant(text("Cold.")), user("Thanks.")] },
       },
     ],
     valid: [

@@ -29,12 +29,12 @@ export const misnamedField: Rule = {
       {
         title: "A tool as an MCP server lists it",
         request: { tools: [{ name: "get_weather", inputSchema: { type: "object" } }] },
-        mended: { tools: [weather] },
+        repaired: { tools: [weather] },
       },
       {
         title: "A result in a framework's words",
         request: answeredBy({ type: "tool_result", toolCallId: "a", output: "4 C" }),
-        mended: answeredBy(result("a")),
+        repaired: answeredBy(result("a")),
       },
     ],
     valid: [

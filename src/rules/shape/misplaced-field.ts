@@ -1,7 +1,8 @@
 import { EXTRA_INPUT } from "../../api/rejection.js";
+import { addBreakpoint } from "../../fixes/content-edits.js";
 import { copyOf, remove } from "../../json/edit.js";
 import { formatPath, isSet, type Path, valueAt } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
+import { canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import type { Message } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { cached, question, text, user, weather } from "../example-parts.js";
@@ -29,7 +30,7 @@ export const misplacedField: Rule = {
       {
         title: "The flag at the top level",
         request: { tools: [weather], disable_parallel_tool_use: true },
-        mended: {
+        repaired: {
           disable_parallel_tool_use: undefined,
           tool_choice: { type: "auto", disable_parallel_tool_use: true },
         },
@@ -37,7 +38,7 @@ export const misplacedField: Rule = {
       {
         title: "A cache marker on a message",
         request: { messages: [{ ...question, ...cached() }] },
-        mended: { messages: [user(text("Weather in Oslo?", cached()))] },
+        repaired: { messages: [user(text("Weather in Oslo?", cached()))] },
       },
     ],
     valid: [

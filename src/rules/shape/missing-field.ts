@@ -15,7 +15,7 @@ export const missingField: Rule = {
   id: "shape/missing-field",
   phase: "shape",
   severity: "error",
-  general: true,
+  isGeneric: true,
   summary: "A required field is missing",
   why: "The API validates the shape of a request before anything else. `max_tokens` is not required for `count_tokens`, nor `model` where the URL names it.",
   hint: "Add the field.",
@@ -25,18 +25,18 @@ export const missingField: Rule = {
       {
         title: "A tool without parameters has no schema",
         request: { tools: [{ name: "get_weather" }] },
-        mended: { tools: [weather] },
+        repaired: { tools: [weather] },
       },
-      { title: "No max_tokens", request: { max_tokens: undefined }, mended: { max_tokens: FALLBACK_MAX_TOKENS } },
+      { title: "No max_tokens", request: { max_tokens: undefined }, repaired: { max_tokens: FALLBACK_MAX_TOKENS } },
       {
         title: "A text block without a type",
         request: { messages: [user({ text: "Hello" })] },
-        mended: { messages: [user(text("Hello"))] },
+        repaired: { messages: [user(text("Hello"))] },
       },
       {
         title: "An image as an MCP server returns it",
         request: answeredBy(result("a", [{ type: "image", data: "AAAA", mimeType: "image/png" }])),
-        mended: answeredBy(
+        repaired: answeredBy(
           result("a", [{ type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } }]),
         ),
       },

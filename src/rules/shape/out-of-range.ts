@@ -7,7 +7,7 @@ export const outOfRange: Rule = {
   id: "shape/out-of-range",
   phase: "shape",
   severity: "error",
-  general: true,
+  isGeneric: true,
   summary: "A number is outside its range",
   why: `\`temperature\` and \`top_p\` run from 0 to 1, unlike in some other APIs, and a thinking budget starts at ${MIN_THINKING_BUDGET}.`,
   hint: "Send a value within the range.",
@@ -22,7 +22,7 @@ export const outOfRange: Rule = {
       {
         title: "A temperature above 1",
         request: { model: "claude-haiku-4-5", temperature: 1.4 },
-        mended: { temperature: 1 },
+        repaired: { temperature: 1 },
       },
     ],
     valid: [{ title: "No output, to warm the cache", request: { max_tokens: 0 } }],

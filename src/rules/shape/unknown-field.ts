@@ -14,7 +14,7 @@ export const unknownField: Rule = {
   id: "shape/unknown-field",
   phase: "shape",
   severity: "warning",
-  general: true,
+  isGeneric: true,
   summary: "A field is not in the API's types",
   why: "The API refuses every field that it does not know, at any depth. It also gains fields every few weeks, so this one may only be newer than toolmend. It is removed once the API has named it.",
   hint: "Remove it, unless it is newer than this version of toolmend.",
@@ -25,13 +25,13 @@ export const unknownField: Rule = {
         title: "A framework's id on a block, beside a parameter that may be new",
         request: { pacing: "steady", messages: [user(text("Hello", { id: "lc_1" }))] },
         context: { refusal: "messages.0.content.0.text.id: Extra inputs are not permitted" },
-        mended: { messages: [user(text("Hello"))] },
+        repaired: { messages: [user(text("Hello"))] },
       },
       {
         title: "Betas inside an item of a message batch",
         request: { betas: ["context-management-2025-06-27"] },
         context: { batch: true, refusal: "requests.0.params.betas: Extra inputs are not permitted" },
-        mended: { betas: undefined },
+        repaired: { betas: undefined },
       },
     ],
     valid: [
@@ -49,7 +49,7 @@ export const unknownField: Rule = {
         path,
         message: `${describePlace(request, path)} is not one that the API is known to take.`,
         hint: path.length === 1 ? hintForClientOption(key, request.context) : undefined,
-        blamed: rejection !== undefined && rejection.place.at(-1) === key && sameSection(rejection, path),
+        matchesError: rejection !== undefined && rejection.place.at(-1) === key && sameSection(rejection, path),
         fix: (mayMatter(request, path, key, value) ? unsafe : safe)("remove the field", remove(path)),
       };
     }

@@ -19,7 +19,7 @@ export const unknownValue: Rule = {
   id: "shape/unknown-value",
   phase: "shape",
   severity: "warning",
-  general: true,
+  isGeneric: true,
   summary: "A block, a tool or a setting is of an unknown kind",
   why: "The API refuses a `type` or an option that it does not know. This one may only be newer than toolmend, which passes it through and does not look inside it.",
   hint: "Check its spelling, unless it is newer than this version of toolmend.",
@@ -31,7 +31,7 @@ export const unknownValue: Rule = {
         title: "A result's data that has a type of its own",
         request: answeredBy(result("a", [{ type: "reading", celsius: 4 }])),
         context: { refusal: "Input tag 'reading' found using 'type' does not match any of the expected tags" },
-        mended: answeredBy(result("a", [text('{"type":"reading","celsius":4}')])),
+        repaired: answeredBy(result("a", [text('{"type":"reading","celsius":4}')])),
       },
     ],
     valid: [{ title: "A known block", request: { messages: [user("Where is this?", image)] } }],
@@ -47,7 +47,7 @@ export const unknownValue: Rule = {
         ...wordsFor(path, known),
         message: `${describePlace(request, path)} is ${quote(value)}, which the API is not known to take.`,
         hint: known.length <= 6 ? `Known values: ${known.join(", ")}.` : undefined,
-        blamed: rejection?.mentions(`tag '${value}' found`),
+        matchesError: rejection?.mentions(`tag '${value}' found`),
         fix: inResult ? safe("send the block as JSON text", set(part, textBlock(jsonStringOf(part)))) : undefined,
       };
     }

@@ -29,7 +29,7 @@ export interface Fault extends Pick<Problem, "errorPhrase" | "values"> {
   /** What follows the name of the place: "has maximum, which strict mode does not take". */
   predicate: string;
   /** `false` where the refusal is about something else. */
-  blamed?: boolean;
+  matchesError?: boolean;
 }
 
 /** `count_tokens` compiles no grammar, and how much of a schema it checks is not known. */
@@ -47,7 +47,9 @@ export function* strictProblems(
     const found = [owned.survey.units, owned.survey.unused].flatMap((units) =>
       placesIn(units).flatMap((place) =>
         [...judge(place, owned)]
-          .filter(({ certainty, blamed }) => certainty !== "unheard" || (blamed && mayBeAbout(rejection, owned)))
+          .filter(
+            ({ certainty, matchesError }) => certainty !== "unheard" || (matchesError && mayBeAbout(rejection, owned)),
+          )
           .map((fault) => {
             const severity = compileSeverity(request, fault.certainty === "refused" && units === owned.survey.units);
             return { ...fault, at: place.path, severity };
@@ -55,7 +57,9 @@ export function* strictProblems(
       ),
     );
     // A doubtful keyword stays until its own finding is mended.
-    for (const group of groupBy(found, ({ severity, blamed }) => (severity === "error" ? "sure" : blamed)).values()) {
+    for (const group of groupBy(found, ({ severity, matchesError }) =>
+      severity === "error" ? "sure" : matchesError,
+    ).values()) {
       const fixes = fixesFor(request, owned, group, budget);
       for (const [index, { at, keywords, predicate, certainty: _, ...problem }] of group.entries()) {
         const path = [...owned.path, ...at, ...keywords.slice(0, 1)];

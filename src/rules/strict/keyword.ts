@@ -30,7 +30,7 @@ export const keyword: Rule = {
     const mending = (title: string, before: JsonObject, after: JsonObject) => ({
       title,
       request: withStrict({ seats: before }),
-      mended: withStrict({ seats: after }),
+      repaired: withStrict({ seats: after }),
     });
     const integer = { type: "integer" };
     return {
@@ -46,7 +46,7 @@ export const keyword: Rule = {
         {
           title: "A format in an output format",
           request: withFormat({ ...string, format: "uri-reference" }),
-          mended: withFormat({ ...string, description: 'Schema: {"format":"uri-reference"}' }),
+          repaired: withFormat({ ...string, description: 'Schema: {"format":"uri-reference"}' }),
         },
       ],
       valid: [
@@ -77,14 +77,14 @@ function* aloneFaults(node: JsonObject, { model }: IndexedRequest, rejection: Re
   }
   for (const [certainty, all] of groupBy(Object.keys(node), certaintyOf)) {
     if (!certainty) continue;
-    for (const [blamed, keywords] of groupBy(
+    for (const [matchesError, keywords] of groupBy(
       all,
       (each) => rejection && (certainty === "refused" || rejection.text.includes(each)),
     )) {
       const named = keywords.map((each) => describeKeyword(each, node[each])).join(", ");
       const verb = certainty === "refused" ? "does not take" : "may not take";
       const predicate = `has ${named}, which strict mode ${verb}`;
-      yield { certainty, keywords, blamed, predicate, ...wordsFor(keywords, node) };
+      yield { certainty, keywords, matchesError, predicate, ...wordsFor(keywords, node) };
     }
   }
 }

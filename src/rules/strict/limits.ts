@@ -28,7 +28,7 @@ export const limits: Rule = {
     const fitting = { tools: [nine("a"), nine("b"), nine("c", {})] };
     return {
       invalid: [
-        { title: "27 optional properties", request: { tools: [nine("a"), nine("b"), nine("c")] }, mended: fitting },
+        { title: "27 optional properties", request: { tools: [nine("a"), nine("b"), nine("c")] }, repaired: fitting },
       ],
       valid: [{ title: "Other tools do not count", request: fitting }],
     };

@@ -23,13 +23,13 @@ export const openObject: Rule = {
         {
           title: "A nested object",
           request: withStrict({ to: object({ town: string }, { required: ["town"] }) }),
-          mended: withStrict({ to: closed({ town: string }) }),
+          repaired: withStrict({ to: closed({ town: string }) }),
         },
-        { title: "A map", request: withStrict({ labels: map }), mended: withSchema(closed({ labels: map })) },
+        { title: "A map", request: withStrict({ labels: map }), repaired: withSchema(closed({ labels: map })) },
         {
           title: "Any object as the output format",
           request: withFormat({ type: "object" }),
-          mended: { output_config: undefined, system: [text(ANSWER_IN_JSON), text('{"type":"object"}')] },
+          repaired: { output_config: undefined, system: [text(ANSWER_IN_JSON), text('{"type":"object"}')] },
         },
       ],
       valid: [{ title: "Without strict", request: withSchema(object({ labels: map })) }],

@@ -23,7 +23,7 @@ export const pattern: Rule = {
     const moving = (title: string, source: string) => ({
       title,
       request: matching(source),
-      mended: withStrict({ code: { ...string, description: noteOn({ pattern: source }) } }),
+      repaired: withStrict({ code: { ...string, description: noteOn({ pattern: source }) } }),
     });
     return {
       invalid: [
@@ -44,10 +44,10 @@ export const pattern: Rule = {
       if (!fault) return;
       const { certainty, feature, at } = fault;
       const where = at ? `, ${quote(at.raw)} at character ${at.start + 1}` : `: ${quote(source)}`;
-      const blamed =
+      const matchesError =
         rejection && (certainty !== "unheard" || rejection.mentions("range") || rejection.mentions("too complex"));
       const predicate = `has a pattern with ${feature}${where}`;
       const errorPhrase = at ? "Unsupported regex" : "Invalid regex";
-      yield { certainty, blamed, keywords: ["pattern"], predicate, errorPhrase, values: { detail: feature } };
+      yield { certainty, matchesError, keywords: ["pattern"], predicate, errorPhrase, values: { detail: feature } };
     }),
 };

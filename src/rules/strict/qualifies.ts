@@ -1,7 +1,7 @@
 import { planStrict, type StrictPlan } from "../../fixes/strict.js";
 import { asObject } from "../../json/value.js";
 import { listSome } from "../../text/words.js";
-import { capitalise, describeTool, quote } from "../describe.js";
+import { capitalize, describeTool, quote } from "../describe.js";
 import { memoize } from "../memoize.js";
 import type { Fix, Problem, Rule } from "../rule.js";
 import { closed, object, string, withSchema, withStrict } from "../schema/parts.js";
@@ -22,7 +22,7 @@ export const qualifies: Rule = {
       {
         title: "A bound and an open object",
         request: withSchema(object({ seats: { type: "integer", maximum: 9 } }, { required: ["seats"] })),
-        mended: withStrict({ seats: { type: "integer", description: 'Schema: {"maximum":9}' } }),
+        repaired: withStrict({ seats: { type: "integer", description: 'Schema: {"maximum":9}' } }),
       },
       {
         title: "Blocked by a map",
@@ -54,7 +54,7 @@ export const qualifies: Rule = {
 const BLOCKED_HINT = "Validate its input when it arrives, and show the model input_examples.";
 
 function aboutOne({ tool, blocker, moves, edits }: StrictPlan): Problem {
-  const subject = capitalise(describeTool(tool));
+  const subject = capitalize(describeTool(tool));
   if (blocker) return { path: tool.path, message: `${subject} stays non-strict: ${blocker}.`, hint: BLOCKED_HINT };
   const title = describeMoves([{ path: [], action: "set strict" }, ...moves]);
   return { path: tool.path, message: `${subject} can be strict.`, fix: { safety: "unsafe", title, edits } };

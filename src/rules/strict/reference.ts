@@ -18,11 +18,11 @@ export const reference: Rule = {
     const shared = withStrict({ from: string, to: { $ref: "#/$defs/from" } }, { $defs: { from: string } });
     return {
       invalid: [
-        { title: "Another document", request: withStrict(remote), mended: withSchema(closed(remote)) },
+        { title: "Another document", request: withStrict(remote), repaired: withSchema(closed(remote)) },
         {
           title: "Another property",
           request: withStrict({ from: string, to: { $ref: "#/properties/from" } }),
-          mended: shared,
+          repaired: shared,
         },
       ],
       valid: [

@@ -21,7 +21,7 @@ export const tooComplex: Rule = {
       {
         title: "Many optional properties in one object",
         request: withSchema(optionals(TOO_COMPLEX_FROM), { strict: true }),
-        mended: withSchema(optionals(TOO_COMPLEX_FROM)),
+        repaired: withSchema(optionals(TOO_COMPLEX_FROM)),
       },
     ],
     valid: [{ title: "A few", request: withSchema(optionals(4), { strict: true }) }],

@@ -17,7 +17,7 @@ export const untyped: Rule = {
   ],
   examples: () => ({
     invalid: [
-      { title: "Any value", request: withStrict({ extra: true }), mended: withSchema(closed({ extra: true })) },
+      { title: "Any value", request: withStrict({ extra: true }), repaired: withSchema(closed({ extra: true })) },
     ],
     valid: [{ title: "An enum needs no type", request: withStrict({ cabin: { enum: ["first", "second"] } }) }],
   }),

@@ -18,13 +18,13 @@ export const billingLine: Rule = {
     const prompt = (...texts: string[]): JsonObject => ({ system: texts.map((each) => text(each)) });
     return {
       invalid: [
-        { title: "Its own block", request: prompt(line, "Be brief."), context, mended: prompt("Be brief.") },
-        { title: "The only block", request: prompt(line), context, mended: { system: undefined } },
+        { title: "Its own block", request: prompt(line, "Be brief."), context, repaired: prompt("Be brief.") },
+        { title: "The only block", request: prompt(line), context, repaired: { system: undefined } },
         {
           title: "Joined to the prompt by a gateway",
           request: { system: `${line}\nBe brief.` },
           context,
-          mended: { system: "Be brief." },
+          repaired: { system: "Be brief." },
         },
       ],
       valid: [{ title: "No API error", request: prompt(line, "Be brief.") }],

@@ -26,12 +26,12 @@ export const systemContent: Rule = {
         {
           title: "An image",
           request: { messages: [question, system("Use this map.", image)] },
-          mended: { messages: [question, user(image), system(text("Use this map."))] },
+          repaired: { messages: [question, user(image), system(text("Use this map."))] },
         },
         {
           title: "A marker on a message that expires",
           request: expiring(text("Be brief.", cached())),
-          mended: expiring(text("Be brief.")),
+          repaired: expiring(text("Be brief.")),
         },
       ],
       valid: [{ title: "Text that expires", request: expiring(text("Be brief.")) }],

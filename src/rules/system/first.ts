@@ -20,12 +20,12 @@ export const systemFirst: Rule = {
       {
         title: "As in OpenAI's API",
         request: { messages: [system("Be brief."), question] },
-        mended: { system: "Be brief.", messages: [question] },
+        repaired: { system: "Be brief.", messages: [question] },
       },
       {
         title: "Beside a system prompt",
         request: { system: "You forecast.", messages: [system("Be brief."), question] },
-        mended: { system: [text("You forecast."), text("Be brief.")], messages: [question] },
+        repaired: { system: [text("You forecast."), text("Be brief.")], messages: [question] },
       },
     ],
     valid: [{ title: "After the user's turn", request: { messages: [question, system("Be brief.")] } }],
@@ -40,7 +40,8 @@ export const systemFirst: Rule = {
 
     let edit: Edit | undefined;
     if (Array.isArray(prompt)) edit = insert(["system", prompt.length], blocks);
-    else if (prompt === "") edit = set(["system"], texts.length === 1 && first.implied ? copyOf(first.path) : blocks);
+    else if (prompt === "")
+      edit = set(["system"], texts.length === 1 && first.isStringContent ? copyOf(first.path) : blocks);
     else if (typeof prompt === "string") edit = set(["system"], [textBlock(copyOf(["system"])), ...blocks]);
     // An instruction that was meant to expire would become permanent.
     const expires = turn.messages.some(({ value }) => value.clear_at === "next_user_message");

@@ -25,17 +25,17 @@ export const systemPlacement: Rule = {
         {
           title: "Before a user message",
           request: { messages: [question, brief, user("And Bergen?")] },
-          mended: { messages: [question, user("And Bergen?"), brief] },
+          repaired: { messages: [question, user("And Bergen?"), brief] },
         },
         {
           title: "Between a call and its result",
           request: { messages: [question, assistant(call("a")), brief, user(result("a"))] },
-          mended: { messages: [question, assistant(call("a")), user(result("a")), brief] },
+          repaired: { messages: [question, assistant(call("a")), user(result("a")), brief] },
         },
         {
           title: "With no user turn to follow",
           request: { messages: [question, assistant("Cold."), brief] },
-          mended: { messages: [question, assistant("Cold."), user("Be brief.")] },
+          repaired: { messages: [question, assistant("Cold."), user("Be brief.")] },
         },
       ],
       valid: [

@@ -1,5 +1,5 @@
 import { remove } from "../../json/edit.js";
-import { isDirective } from "../../request/messages.js";
+import { isEffortMessage } from "../../request/messages.js";
 import { question, system, user } from "../example-parts.js";
 import { migration, type Rule, severityForModel } from "../rule.js";
 import { asUserMessages } from "./as-user-messages.js";
@@ -23,7 +23,7 @@ export const systemUnsupported: Rule = {
         {
           title: "Haiku 4.5",
           request: { model: "claude-haiku-4-5", messages },
-          mended: { messages: [question, user("Be brief.")] },
+          repaired: { messages: [question, user("Be brief.")] },
         },
       ],
       valid: [{ title: "Sonnet 5", request: { model: "claude-sonnet-5", messages } }],
@@ -40,7 +40,7 @@ export const systemUnsupported: Rule = {
         severity,
         errorPhrase: message.blocks.some(({ type }) => type !== "text") ? "tool_addition" : undefined,
         message: `${modelName} does not take system messages.`,
-        fix: isDirective(message)
+        fix: isEffortMessage(message)
           ? migration("remove the message", remove(message.path))
           : asUserMessages([message], migration),
       };

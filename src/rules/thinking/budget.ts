@@ -23,7 +23,7 @@ export const budget: Rule = {
       thinking: { type: "enabled", budget_tokens },
     });
     return {
-      invalid: [{ title: "As large as max_tokens", request: spending(4096), mended: spending(2048) }],
+      invalid: [{ title: "As large as max_tokens", request: spending(4096), repaired: spending(2048) }],
       valid: [
         { title: "Interleaved", request: { ...spending(8000), tools: [weather] }, context: { betas: [INTERLEAVED] } },
       ],

@@ -78,7 +78,7 @@ export function findEcho(request: IndexedRequest): Echo | undefined {
   const turn = request.turns.find(({ messages }) => found && messages.includes(found));
   const isPart = (message: Message): boolean => message === found || message.blocks.some(isOriginal);
   const messages = turn?.messages.slice(turn.messages.findIndex(isPart), turn.messages.findLastIndex(isPart) + 1);
-  if (!messages || messages.some(({ garbled }) => garbled)) return undefined;
+  if (!messages || messages.some(({ isMalformed }) => isMalformed)) return undefined;
   const isContinuation = sentMessages.at(-1)?.role === "assistant";
   return { messages, blocks: messages.flatMap(({ blocks }) => blocks), original, isContinuation };
 }

@@ -29,13 +29,13 @@ export const editedBlock: Rule = {
           title: "Its text was shortened",
           request: echoing(thinking("s1", "A look…"), ...content.slice(1)),
           context,
-          mended: echoing(...content),
+          repaired: echoing(...content),
         },
         {
           title: "The blank text between two blocks was dropped",
           request: echoing(thinking("s1"), thinking("s2"), call("a")),
           context,
-          mended: echoing(...content),
+          repaired: echoing(...content),
         },
         {
           title: "Split over two messages, in another order",
@@ -43,7 +43,7 @@ export const editedBlock: Rule = {
             messages: [question, assistant(thinking("s2")), assistant(thinking("s1"), call("a")), user(result("a"))],
           },
           context,
-          mended: echoing(...content),
+          repaired: echoing(...content),
         },
       ],
       valid: [

@@ -29,7 +29,7 @@ export const editedPrefix: Rule = {
           title: "A clock in the system prompt",
           request: { ...next, system: "It is 09:20." },
           context,
-          mended: { messages: [question, assistant(text("Cold.")), user("Thanks.")] },
+          repaired: { messages: [question, assistant(text("Cold.")), user("Thanks.")] },
         },
       ],
       valid: [

@@ -23,7 +23,7 @@ export const effortChange: Rule = {
     });
     return {
       invalid: [
-        { title: "From high to low", request: changing("disabled", "low"), mended: changing("disabled", "high") },
+        { title: "From high to low", request: changing("disabled", "low"), repaired: changing("disabled", "high") },
       ],
       valid: [{ title: "While thinking", request: changing("adaptive", "low") }],
     };

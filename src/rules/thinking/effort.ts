@@ -22,16 +22,16 @@ export const effort: Rule = {
     const at = (level: string): JsonObject => ({ output_config: { effort: level } });
     return {
       invalid: [
-        { title: "xhigh on Opus 4.6", request: { model: "claude-opus-4-6", ...at("xhigh") }, mended: at("high") },
+        { title: "xhigh on Opus 4.6", request: { model: "claude-opus-4-6", ...at("xhigh") }, repaired: at("high") },
         {
           title: "max without thinking",
           request: { thinking: { type: "disabled" }, ...at("max") },
-          mended: at("high"),
+          repaired: at("high"),
         },
         {
           title: "Any effort on Haiku 4.5",
           request: { model: "claude-haiku-4-5", ...at("low") },
-          mended: { output_config: undefined },
+          repaired: { output_config: undefined },
         },
       ],
       valid: [{ title: "max with thinking", request: at("max") }],

@@ -16,7 +16,7 @@ export const finalBlock: Rule = {
       {
         title: "Cut off by max_tokens",
         request: { messages: [question, assistant(thinking("s1")), user("Hello?")] },
-        mended: { messages: [question, user("Hello?")] },
+        repaired: { messages: [question, user("Hello?")] },
       },
     ],
     valid: [
@@ -30,7 +30,7 @@ export const finalBlock: Rule = {
     for (const turn of turns) {
       const last = turn.blocks.at(-1);
       if (turn.role !== "assistant" || !last || !isThinking(last.type) || (resumes && turn === turns.at(-1))) continue;
-      if (turn.messages.some(({ garbled }) => garbled)) continue;
+      if (turn.messages.some(({ isMalformed }) => isMalformed)) continue;
       const trailing = turn.blocks.slice(turn.blocks.findLastIndex(({ type }) => !isThinking(type)) + 1);
       yield {
         path: last.path,

@@ -35,8 +35,8 @@ export const invalidBlock: Rule = {
     });
     return {
       invalid: [
-        { title: "No signature", request: saying(thinking("")), mended: saying() },
-        { title: "Stored twice", request: saying(thinking("s1"), thinking("s1")), mended: saying(thinking("s1")) },
+        { title: "No signature", request: saying(thinking("")), repaired: saying() },
+        { title: "Stored twice", request: saying(thinking("s1"), thinking("s1")), repaired: saying(thinking("s1")) },
       ],
       valid: [{ title: "Omitted thinking", request: saying(thinking("s1", "")) }],
     };

@@ -22,7 +22,7 @@ export const missingBlock: Rule = {
         {
           title: "Only the call was kept",
           request: { ...manual, ...answeredBy(result("a")) },
-          mended: { thinking: { type: "disabled" } },
+          repaired: { thinking: { type: "disabled" } },
         },
       ],
       valid: [
@@ -41,8 +41,9 @@ export const missingBlock: Rule = {
   *check({ thinkingMode, rounds, continuesThread }, rejection) {
     if (thinkingMode !== "enabled" || continuesThread) return;
     // User text after the tool results starts a new turn, unless the API's error says otherwise.
-    const goesOn = ({ assistant: turn, calls, replies, firstRemark }: Round): boolean =>
-      turn !== undefined && (replies.length === 0 || (calls.length > 0 && (!firstRemark || rejection !== undefined)));
+    const goesOn = ({ assistant: turn, calls, replies, firstNonResult }: Round): boolean =>
+      turn !== undefined &&
+      (replies.length === 0 || (calls.length > 0 && (!firstNonResult || rejection !== undefined)));
     const turn = rounds[rounds.findLastIndex((round) => !goesOn(round)) + 1]?.assistant;
     const [first] = turn?.blocks ?? [];
     if (!turn || !first || isThinking(first.type)) return;

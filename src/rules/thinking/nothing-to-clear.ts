@@ -18,7 +18,7 @@ export const nothingToClear: Rule = {
         {
           title: "Thinking is off",
           request: { ...clearing, thinking: { type: "disabled" } },
-          mended: { context_management: undefined },
+          repaired: { context_management: undefined },
         },
       ],
       valid: [{ title: "Thinking is on", request: { ...clearing, thinking: { type: "adaptive" } } }],

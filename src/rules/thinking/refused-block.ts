@@ -38,7 +38,7 @@ export const refusedBlock: Rule = {
           title: "Another provider's signature",
           request: history(thinking("9f2c")),
           context: { refusal: "messages.3.content.0: Invalid `signature` in `thinking` block" },
-          mended: history(),
+          repaired: history(),
         },
       ],
       valid: [{ title: "No refusal", request: history(thinking("9f2c")) }],

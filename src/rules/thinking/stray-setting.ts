@@ -20,7 +20,7 @@ export const straySetting: Rule = {
       {
         title: "A budget under adaptive",
         request: { thinking: { type: "adaptive", budget_tokens: 2048 } },
-        mended: { thinking: { type: "adaptive" } },
+        repaired: { thinking: { type: "adaptive" } },
       },
     ],
     valid: [{ title: "display under adaptive", request: { thinking: { type: "adaptive", display: "summarized" } } }],

@@ -33,17 +33,17 @@ export const unsupportedMode: Rule = {
       {
         title: "A budget on Opus 5",
         request: { thinking: { type: "enabled", budget_tokens: 2048 } },
-        mended: { thinking: { type: "adaptive" } },
+        repaired: { thinking: { type: "adaptive" } },
       },
       {
         title: "Off on Sonnet 5.5",
         request: { model: "claude-sonnet-5-5", thinking: { type: "disabled" } },
-        mended: { thinking: { type: "between_tools" } },
+        repaired: { thinking: { type: "between_tools" } },
       },
       {
         title: "Adaptive on Haiku 4.5",
         request: { model: "claude-haiku-4-5", thinking: { type: "adaptive" } },
-        mended: { thinking: { type: "enabled", budget_tokens: 2048 } },
+        repaired: { thinking: { type: "enabled", budget_tokens: 2048 } },
       },
     ],
     valid: [{ title: "Off on Opus 5", request: { thinking: { type: "disabled" } } }],

@@ -20,7 +20,7 @@ export const whileDisabled: Rule = {
         {
           title: "A prefill with thinking",
           request: { model, messages: [question, assistant(thinking("s1"), "It is")] },
-          mended: { messages: [question, assistant(text("It is"))] },
+          repaired: { messages: [question, assistant(text("It is"))] },
         },
       ],
       valid: [
@@ -35,7 +35,7 @@ export const whileDisabled: Rule = {
     const isOff = thinkingMode === "disabled" || (thinkingMode === undefined && model.thinksByDefault === false);
     const turns = rejection
       ? rounds
-          .slice(rounds.findLastIndex((round) => round.firstRemark && round.calls.length === 0) + 1)
+          .slice(rounds.findLastIndex((round) => round.firstNonResult && round.calls.length === 0) + 1)
           .map((round) => round.assistant)
       : isOff
         ? [begun]

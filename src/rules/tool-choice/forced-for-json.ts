@@ -1,4 +1,4 @@
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { tool, weather } from "../example-parts.js";
 import type { Rule } from "../rule.js";
 
@@ -28,6 +28,6 @@ export const forcedForJson: Rule = {
     const [only] = tools;
     if (!forcesCall || !only || tools.length > 1 || calls.length > 0 || !model.structuredOutput) return;
     if (only.type !== "custom" || !CARRIER_WORDS.test(only.name ?? "")) return;
-    yield { path: ["tool_choice"], message: `${capitalise(describeTool(only))} seems to be forced only to get JSON.` };
+    yield { path: ["tool_choice"], message: `${capitalize(describeTool(only))} seems to be forced only to get JSON.` };
   },
 };

@@ -16,13 +16,13 @@ export const forcedUnsupported: Rule = {
       {
         title: "A named tool on Opus 5.5",
         request: { model: "claude-opus-5-5", tools: [weather], tool_choice: { type: "tool", name: "get_weather" } },
-        mended: { tool_choice: { type: "auto" }, messages: [question, system(callInstruction("get_weather"))] },
+        repaired: { tool_choice: { type: "auto" }, messages: [question, system(callInstruction("get_weather"))] },
       },
       {
         title: "An unknown model, after its refusal",
         request: { model: "claude-opus-9", tools: [weather], tool_choice: { type: "any" } },
         context: { refusal: 'tool_choice: type "tool" and "any" are not supported for this model.' },
-        mended: { tool_choice: { type: "auto" }, messages: [user("Weather in Oslo?", callInstruction(undefined))] },
+        repaired: { tool_choice: { type: "auto" }, messages: [user("Weather in Oslo?", callInstruction(undefined))] },
       },
     ],
     valid: [

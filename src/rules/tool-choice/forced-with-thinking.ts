@@ -22,7 +22,7 @@ export const forcedWithThinking: Rule = {
         {
           title: "Manual thinking",
           request: { ...forced, thinking: { type: "enabled", budget_tokens: 2048 } },
-          mended: {
+          repaired: {
             tool_choice: { type: "auto", disable_parallel_tool_use: true },
             messages: [user("Weather in Oslo?", callInstruction(undefined))],
           },

@@ -1,6 +1,6 @@
 import { callInstruction } from "../../fixes/instruction.js";
 import type { JsonObject } from "../../json/value.js";
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { codeExecution, question, system, tool } from "../example-parts.js";
 import type { Rule } from "../rule.js";
 import { askInstead } from "./ask-instead.js";
@@ -23,7 +23,7 @@ export const notDirect: Rule = {
         {
           title: "Code only",
           request: forcing(codeExecution.type),
-          mended: { tool_choice: { type: "auto" }, messages: [question, system(callInstruction("get_weather"))] },
+          repaired: { tool_choice: { type: "auto" }, messages: [question, system(callInstruction("get_weather"))] },
         },
       ],
       valid: [{ title: "Both", request: forcing("direct", codeExecution.type) }],
@@ -36,7 +36,7 @@ export const notDirect: Rule = {
     if (!forced || !Array.isArray(callers) || callers.includes("direct")) return;
     yield {
       path: ["tool_choice"],
-      message: `${capitalise(describeTool(forced))} is forced, but only code may call it.`,
+      message: `${capitalize(describeTool(forced))} is forced, but only code may call it.`,
       fix: askInstead(request),
     };
   },

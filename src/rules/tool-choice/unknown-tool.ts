@@ -18,8 +18,8 @@ export const unknownTool: Rule = {
     const forcing = (name: string): JsonObject => ({ tools: [weather], tool_choice: { type: "tool", name } });
     return {
       invalid: [
-        { title: "A prefix on one side only", request: forcing("mcp_get_weather"), mended: forcing("get_weather") },
-        { title: "No tool like it", request: forcing("get_tides"), mended: { tool_choice: { type: "auto" } } },
+        { title: "A prefix on one side only", request: forcing("mcp_get_weather"), repaired: forcing("get_weather") },
+        { title: "No tool like it", request: forcing("get_tides"), repaired: { tool_choice: { type: "auto" } } },
       ],
       valid: [{ title: "A declared tool", request: forcing("get_weather") }],
     };

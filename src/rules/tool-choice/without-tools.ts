@@ -12,7 +12,7 @@ export const withoutTools: Rule = {
   hint: "Send tool_choice only together with tools.",
   wording: ["tool_choice «may only be specified while providing tools»."],
   examples: () => ({
-    invalid: [{ title: "any", request: { tool_choice: { type: "any" } }, mended: { tool_choice: undefined } }],
+    invalid: [{ title: "any", request: { tool_choice: { type: "any" } }, repaired: { tool_choice: undefined } }],
     valid: [{ title: "auto", request: { tool_choice: { type: "auto" } } }],
   }),
   *check({ body, toolChoice, allTools, knowsAllTools, hasUnlistedTools }, rejection) {

@@ -1,5 +1,5 @@
 import { remove } from "../../json/edit.js";
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { codeExecution, tool } from "../example-parts.js";
 import { type Rule, unsafe } from "../rule.js";
 
@@ -22,12 +22,12 @@ export const codeCaller: Rule = {
         {
           title: "Strict",
           request: { tools: [codeExecution, tool("get_weather", { ...callable, strict: true })] },
-          mended: { tools },
+          repaired: { tools },
         },
         {
           title: "One call at a time",
           request: { tools, tool_choice: { type: "auto", disable_parallel_tool_use: true } },
-          mended: { tool_choice: { type: "auto" } },
+          repaired: { tool_choice: { type: "auto" } },
         },
       ],
       valid: [{ title: "Neither", request: { tools } }],
@@ -40,7 +40,7 @@ export const codeCaller: Rule = {
       const path = [...each.path, "strict"];
       yield {
         path,
-        message: `${capitalise(describeTool(each))} is strict, and code may call it.`,
+        message: `${capitalize(describeTool(each))} is strict, and code may call it.`,
         fix: unsafe("remove strict", remove(path)),
       };
     }

@@ -31,9 +31,9 @@ export const deferral: Rule = {
         {
           title: "The search tool too",
           request: { tools: [defer(toolSearch), defer(weather)] },
-          mended: { tools: [toolSearch, defer(weather)] },
+          repaired: { tools: [toolSearch, defer(weather)] },
         },
-        { title: "No search tool", request: withheld, mended: { tools: [weather, tool("get_time")] } },
+        { title: "No search tool", request: withheld, repaired: { tools: [weather, tool("get_time")] } },
       ],
       valid: [
         { title: "A search tool of your own", request: { tools: [tool("find_tools"), defer(weather)] } },

@@ -2,7 +2,7 @@ import { freeName } from "../../fixes/renaming.js";
 import { remove, set } from "../../json/edit.js";
 import { formatPath, groupBy } from "../../json/value.js";
 import { isSameBlock } from "../../request/messages.js";
-import { capitalise, describeTool } from "../describe.js";
+import { capitalize, describeTool } from "../describe.js";
 import { tool, weather } from "../example-parts.js";
 import { type Fix, type Rule, safe, unsafe } from "../rule.js";
 
@@ -18,11 +18,11 @@ export const duplicateName: Rule = {
     const marine = { description: "At sea." };
     return {
       invalid: [
-        { title: "An exact repeat", request: { tools: [weather, weather] }, mended: { tools: [weather] } },
+        { title: "An exact repeat", request: { tools: [weather, weather] }, repaired: { tools: [weather] } },
         {
           title: "Two different tools",
           request: { tools: [weather, tool("get_weather", marine)] },
-          mended: { tools: [weather, tool("get_weather_2", marine)] },
+          repaired: { tools: [weather, tool("get_weather_2", marine)] },
         },
       ],
       valid: [{ title: "Names that differ in case", request: { tools: [tool("search"), tool("Search")] } }],
@@ -47,7 +47,7 @@ export const duplicateName: Rule = {
         }
         yield {
           path: each.path,
-          message: `${capitalise(describeTool(each))} has the same name as ${formatPath(keeper?.path ?? [])}.`,
+          message: `${capitalize(describeTool(each))} has the same name as ${formatPath(keeper?.path ?? [])}.`,
           fix,
         };
       }

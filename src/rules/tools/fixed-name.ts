@@ -1,7 +1,7 @@
 import { BUILT_IN_NAMES } from "../../api/tools.js";
 import { renameTools } from "../../fixes/renaming.js";
 import { set } from "../../json/edit.js";
-import { capitalise, describeTool, quote } from "../describe.js";
+import { capitalize, describeTool, quote } from "../describe.js";
 import { tool, webSearch } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -18,7 +18,7 @@ export const fixedName: Rule = {
       {
         title: "A prefixed name",
         request: { tools: [{ ...webSearch, name: "my_web_search" }] },
-        mended: { tools: [webSearch] },
+        repaired: { tools: [webSearch] },
       },
     ],
     valid: [{ title: "A custom tool with a built-in's name", request: { tools: [tool("web_search")] } }],
@@ -33,7 +33,7 @@ export const fixedName: Rule = {
       yield {
         path,
         values: { name },
-        message: `${capitalise(describeTool(each))} is of type ${each.type}, whose name must be ${quote(name)}.`,
+        message: `${capitalize(describeTool(each))} is of type ${each.type}, whose name must be ${quote(name)}.`,
         fix: safe(`name it ${name}`, isOwnName ? renameTools(request, new Map([[each.name, name]])) : set(path, name)),
       };
     }

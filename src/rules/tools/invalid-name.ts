@@ -22,11 +22,11 @@ export const invalidName: Rule = {
     });
     return {
       invalid: [
-        { title: "A dotted name", request: using("weather.get"), mended: using("weather_get") },
+        { title: "A dotted name", request: using("weather.get"), repaired: using("weather_get") },
         {
           title: "The plain replacement is taken",
           request: { tools: [tool("a.b"), tool("a_b")] },
-          mended: { tools: [tool("a_b_108bf50c"), tool("a_b")] },
+          repaired: { tools: [tool("a_b_108bf50c"), tool("a_b")] },
         },
       ],
       valid: [{ title: "A name of 100 characters", request: { tools: [tool("a".repeat(100))] } }],

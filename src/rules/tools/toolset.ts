@@ -18,11 +18,11 @@ export const toolset: Rule = {
     const type = "computer_toolset_20260801";
     return {
       invalid: [
-        { title: "With a name", request: { tools: [{ type, name: "computer" }] }, mended: { tools: [{ type }] } },
+        { title: "With a name", request: { tools: [{ type, name: "computer" }] }, repaired: { tools: [{ type }] } },
         {
           title: "Partly deferred",
           request: { tools: [{ type, configs: { zoom: { defer_loading: true } } }] },
-          mended: { tools: [{ type, configs: { zoom: {} } }] },
+          repaired: { tools: [{ type, configs: { zoom: {} } }] },
         },
       ],
       valid: [{ title: "One member off", request: { tools: [{ type, configs: { zoom: { enabled: false } } }] } }],

@@ -29,9 +29,9 @@ export const unknownReference: Rule = {
         {
           title: "One of two",
           request: finding(to("get_tides"), to("get_weather")),
-          mended: finding(to("get_weather")),
+          repaired: finding(to("get_weather")),
         },
-        { title: "The only one", request: finding(to("get_tides")), mended: finding(text(goneNote(["get_tides"]))) },
+        { title: "The only one", request: finding(to("get_tides")), repaired: finding(text(goneNote(["get_tides"]))) },
       ],
       valid: [
         {
@@ -56,7 +56,7 @@ export const unknownReference: Rule = {
           errorPhrase: entry === holder ? "error_code" : undefined,
           values: { name },
           message: `This refers to the tool ${quote(name)}, which the request does not declare.`,
-          blamed: rejection?.mentions(name) || rejection?.mentions("tool_reference_unresolved"),
+          matchesError: rejection?.mentions(name) || rejection?.mentions("tool_reference_unresolved"),
           fix,
         };
       }

@@ -1,6 +1,6 @@
 import { isProgrammatic, isServerBlock, isServerCall, isServerResult, isThinking } from "../../api/blocks.js";
+import { fitsChoice } from "../../api/tool-choice.js";
 import { asArray, asObject, isObject, type JsonObject } from "../../json/value.js";
-import { fitsChoice } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { isPending } from "../../request/server-calls.js";
 import { failureOf } from "../../rules/server/close-call.js";

@@ -63,7 +63,7 @@ async function createBatch(state: ServerState, received: ReceivedRequest, contex
 function readItems(body: unknown): JsonObject[] {
   const [mismatch] = shape.mismatchesOf(body, BODY);
   if (mismatch)
-    throw new RequestError(400, `${formatPath(mismatch.path) || "The body"} ${shape.complaintAbout(mismatch)}.`);
+    throw new RequestError(400, `${formatPath(mismatch.path) || "The body"} ${shape.describeMismatch(mismatch)}.`);
   const items = asArray(asObject(body).requests).map(asObject);
   if (items.length === 0 || items.length > MAX_ITEMS) {
     throw new RequestError(400, `requests: A batch must have from 1 to ${MAX_ITEMS} items.`);

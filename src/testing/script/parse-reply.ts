@@ -95,6 +95,6 @@ function validPart(part: unknown): JsonObject {
     throw new ScriptError(`${JSON.stringify(part)?.slice(0, 80)} is no part of a reply. A part is ${kinds}.`);
   }
   const [mismatch] = shape.mismatchesOf(part, expected);
-  if (mismatch) throw new ScriptError(`"${formatPath(mismatch.path)}" ${shape.complaintAbout(mismatch)}.`);
+  if (mismatch) throw new ScriptError(`"${formatPath(mismatch.path)}" ${shape.describeMismatch(mismatch)}.`);
   return asObject(part);
 }

@@ -1,9 +1,10 @@
+import { isForced } from "../../api/tool-choice.js";
 import type { UnsupportedFeature } from "../../fallback/features.js";
+import { addBreakpoint } from "../../fixes/content-edits.js";
 import { appendInstruction, callInstruction } from "../../fixes/instruction.js";
 import { copyOf, type Edit, remove } from "../../json/edit.js";
 import { asArray, asObject, asString, isSet, type JsonObject } from "../../json/value.js";
-import { addBreakpoint, canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
-import { isForced } from "../../request/choice.js";
+import { canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import { IndexedRequest, type IndexOptions } from "../../request/indexed-request.js";
 import type { Rule } from "../../rules/rule.js";
 import { leaveToModel } from "../../rules/tool-choice/ask-instead.js";

@@ -1,9 +1,9 @@
 import { isServerBlock } from "../../api/blocks.js";
 import type { StreamEvent } from "../../api/stream-sse.js";
+import { fitsChoice } from "../../api/tool-choice.js";
 import { addUsage } from "../../api/usage.js";
 import { bedrockToSse } from "../../bedrock/event-stream.js";
 import { asArray, asObject, isSet, type JsonObject } from "../../json/value.js";
-import { fitsChoice } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { RequestPlan } from "../request/request-plan.js";
 import { sendWithResends } from "../resend/send-with-resends.js";

@@ -1,6 +1,6 @@
 import { isProgrammatic, isServerBlock, isThinking } from "../../api/blocks.js";
+import { fitsChoice, sinceFallback } from "../../api/tool-choice.js";
 import type { JsonObject } from "../../json/value.js";
-import { fitsChoice, sinceFallback } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { BlockFilter } from "../response/rewrite-message.js";
 import type { Emulation } from "./emulate.js";

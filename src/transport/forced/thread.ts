@@ -1,9 +1,9 @@
 import { isBillingLine } from "../../api/billing-line.js";
 import { textBlock } from "../../api/blocks.js";
 import type { Rejection } from "../../api/rejection.js";
+import { sinceFallback } from "../../api/tool-choice.js";
 import { type Edit, remove, set } from "../../json/edit.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
-import { sinceFallback } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { unfinishedServerCall } from "../../rules/server/unfinished-call.js";
 

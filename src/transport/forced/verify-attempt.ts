@@ -1,6 +1,6 @@
 import { stopKindOf } from "../../api/stop-reasons.js";
+import { fitsChoice, meetsChoice, sinceFallback } from "../../api/tool-choice.js";
 import { asArray, asObject, asText, formatPath, isSet, type JsonObject } from "../../json/value.js";
-import { fitsChoice, meetsChoice, sinceFallback } from "../../request/choice.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../../rules/describe.js";
 import { type InputProblem, validateInput } from "../../schema/validate.js";

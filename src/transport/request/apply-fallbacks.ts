@@ -1,11 +1,11 @@
 import { findModel } from "../../api/find-model.js";
 import { Rejection } from "../../api/rejection.js";
+import { isForced } from "../../api/tool-choice.js";
 import type { EngineOptions } from "../../engine/options.js";
 import type { UnsupportedFeature } from "../../fallback/features.js";
 import { convertOwnSystemMessages } from "../../fallback/own-system-messages.js";
 import { remove, set } from "../../json/edit.js";
 import { asArray, asObject, asText, isSet, type JsonObject, type Path, valueAt } from "../../json/value.js";
-import { isForced } from "../../request/choice.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import { quote } from "../../rules/describe.js";
 import { rejectedBeta } from "../../rules/parameters/rejected-beta.js";

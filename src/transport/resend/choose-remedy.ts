@@ -64,7 +64,7 @@ const fixWarnings = (findings: readonly RuleFinding[]): Remedy => ({
 /** The API names one problem at a time. A kind that it rejects twice is fixed everywhere, or the resends would run out. */
 function fixRepeats(before: RepairState, after: RepairState): Remedy[] {
   const earlier = new Set(before.fixed.filter(({ confirmed }) => confirmed).map(({ rule }) => rule.id));
-  const repeats = fixesBetween(before, after).filter(({ rule }) => earlier.has(rule.id) && !rule.general);
+  const repeats = fixesBetween(before, after).filter(({ rule }) => earlier.has(rule.id) && !rule.isGeneric);
   return repeats.length > 0 ? [fixWarnings(repeats)] : [];
 }
 

@@ -1,5 +1,5 @@
-import { isServerCall } from "../api/blocks.js";
 import { asObject, isSet, type JsonObject } from "../json/value.js";
+import { isServerCall } from "./blocks.js";
 
 const isCall = ({ type }: JsonObject): boolean => type === "tool_use" || isServerCall(type);
 
