@@ -20,7 +20,7 @@ export const cache_control: Shape = tagged("type", {
 });
 
 const caller = anyObject;
-const citationSwitch = object(fields<Sdk.BetaCitationsConfigParam>({ enabled: boolean }));
+export const citationsConfig: Shape = object(fields<Sdk.BetaCitationsConfigParam>({ enabled: boolean }));
 
 export const text: ObjectShape = fields<Sdk.BetaTextBlockParam>(
   { text: string, citations: list(anyObject), cache_control },
@@ -50,7 +50,7 @@ const media = {
         url,
         file,
       }),
-      citations: citationSwitch,
+      citations: citationsConfig,
       context: string,
       title: string,
       cache_control,
@@ -62,7 +62,7 @@ const media = {
       content: list(tagged("type", { text })),
       source: string,
       title: string,
-      citations: citationSwitch,
+      citations: citationsConfig,
       cache_control,
     },
     "content",

@@ -47,10 +47,17 @@ export function usesVersion2026({ version = "" }: Context): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(version) && version >= VERSION_2026;
 }
 
-/** Whether a beta is on, in this or another dated version. `undefined` where the betas are unknown. */
+const BETA_DATE = /\d{4}-\d\d-\d\d$/;
+
+/** Whether any dated version of a beta is on. `undefined` where the betas are unknown. */
 export function hasBeta({ betas }: Context, dated: string): boolean | undefined {
-  const name = dated.replace(/\d{4}-\d\d-\d\d$/, "");
-  return betas?.some((beta) => asText(beta).includes(name));
+  return betas?.some((beta) => asText(beta).includes(dated.replace(BETA_DATE, "")));
+}
+
+/** Whether this version of a beta, or a later one, is on. `undefined` where the betas are unknown. */
+export function hasBetaSince({ betas }: Context, dated: string): boolean | undefined {
+  const name = dated.replace(BETA_DATE, "");
+  return betas?.flatMap((beta) => asText(beta).split(/[\s,]+/)).some((beta) => beta.startsWith(name) && beta >= dated);
 }
 
 /** The most tokens that a prompt may have. `undefined` for an unknown model. Unknown betas get the larger window. */

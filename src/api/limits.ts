@@ -2,6 +2,16 @@ export const MAX_MESSAGES = 100_000;
 export const MAX_BREAKPOINTS = 4;
 export const MIN_THINKING_BUDGET = 1024;
 
+/** The parameters that every request of a thread must repeat unchanged. */
+export const THREAD_FIXED_FIELDS = [
+  "model",
+  "tool_choice",
+  "thinking",
+  "context_management",
+  "output_config",
+  "cache_control",
+];
+
 export const VERSION_2023 = "2023-06-01";
 /** From this `anthropic-version` on, sampling parameters are gone and citations are stricter. */
 export const VERSION_2026 = "2026-10-21";

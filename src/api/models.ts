@@ -1,4 +1,4 @@
-/** The day on which the table below was last compared with the API's documentation and with recordings. */
+/** The day on which this table was last compared with the API's documentation and with recordings. */
 export const MODELS_AS_OF = "2026-12-25";
 
 export const THINKING_MODES = ["adaptive", "enabled", "disabled", "between_tools"] as const;
@@ -8,16 +8,16 @@ export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type ThinkingMode = (typeof THINKING_MODES)[number];
 export type Effort = (typeof EFFORTS)[number];
 
-/** In US dollars per million tokens. A cache write costs a multiple of `input` that depends on its lifetime alone. */
+/** In US dollars per million tokens. The price of a cache write is a multiple of `input`: see `LIFETIMES`. */
 export interface Prices {
   input: number;
   cacheRead: number;
   output: number;
-  /** What a prompt of more than `above` tokens costs instead, cached ones included. */
+  /** The prices for a prompt of more than `above` tokens. Cached tokens count toward that length. */
   longPrompt?: Prices & { above: number };
 }
 
-/** What a model takes. A fact that is left out is unknown, and no rule reports an error on it. */
+/** What a model supports. A fact that is left out is unknown, and no rule reports it. */
 export interface Model {
   /** Whether `tool_choice` may be `any` or `tool`. */
   forcedCalls?: boolean;
@@ -32,23 +32,23 @@ export interface Model {
   maxEffortWithoutThinking?: Effort;
   /** Whether a system message may change the effort under `disabled` or `between_tools`. */
   effortChangesWithoutThinking?: boolean;
-  /** Whether thinking is refused once something before it has changed. */
+  /** Whether the API rejects a thinking block after something before the block has changed. */
   prefixCheck?: "always" | "by-account" | "never";
   /** Whether `messages` may hold the role `system`. */
   systemMessages?: boolean;
   asyncTools?: boolean;
   /** Whether a request may end on the assistant's text. */
   prefill?: boolean;
-  /** `either` is `temperature` or `top_p`, not both. `defaults` is neither, except at its default value. */
+  /** `either`: `temperature` or `top_p`, but not both. `defaults`: only their default values. */
   sampling?: "any" | "either" | "defaults";
-  /** Whether it takes `output_config.format`. */
+  /** Whether it supports `output_config.format`. */
   structuredOutput?: boolean;
   maxOutputTokens?: number;
   /** In tokens. Read it through `contextWindowOf`, which also knows the long-context beta. */
   contextWindow?: number;
   /** The context window under the beta `context-1m`. */
   longContextWindow?: number;
-  /** Tool types that the Claude API refuses for it. */
+  /** Tool types that the Claude API is known to reject for this model. */
   refusedToolTypes?: readonly string[];
   /** Whether a tool's schema may give a tuple as a list under `items`, as draft 7 does. */
   tupleItems?: boolean;
@@ -56,10 +56,34 @@ export interface Model {
   foreignKeywords?: boolean;
   /** The shortest prefix that is cached, in tokens. */
   minCacheTokens?: number;
-  /** Whether thinking stays in the prompt once the user has spoken again. */
+  /** Whether thinking blocks stay in the prompt after the next user turn. */
   keepsThinking?: boolean;
   prices?: Prices;
+
+  // The facts below come from the documentation alone, so rules only warn about them.
+  /** Tool types that the documentation does not list for this model. */
+  unlistedToolTypes?: readonly string[];
+  /** Whether code that the model writes may call tools. */
+  programmaticCalls?: boolean;
+  compaction?: boolean;
+  inferenceGeo?: boolean;
+  taskBudgets?: boolean;
+  /** Whether a system message may set `output_config.effort`. */
+  perMessageEffort?: boolean;
+  fastMode?: boolean;
+  /** Whether `fallbacks` may be a list of models. */
+  fallbacks?: boolean;
+  /** Whether it reads images of up to 2,576 pixels without scaling them down. */
+  highResolutionImages?: boolean;
+  /** An advisor's rank must be at least that of the request's model. A model of rank 0 cannot be an advisor. */
+  advisorRank?: number;
 }
+
+const TOOLSETS = ["computer_toolset_20260801", "browser_toolset_20260801"];
+const TOOLS_OF_2024 = ["bash_20241022", "computer_20241022", "text_editor_20241022"];
+const TOOLS_OF_2025 = [...TOOLS_OF_2024, "text_editor_20250124", "text_editor_20250429", "computer_20250124"];
+const NOT_ON_45 = [...TOOLS_OF_2024, ...TOOLSETS, "text_editor_20250124"];
+const [ADVISOR, COMPUTER_WITH_ZOOM] = ["advisor_20260301", "computer_20251124"];
 
 // Each generation is written as its difference from the one before.
 const claude3: Model = {
@@ -75,9 +99,29 @@ const claude3: Model = {
   contextWindow: 200_000,
   tupleItems: true,
   keepsThinking: false,
+  programmaticCalls: false,
+  compaction: false,
+  inferenceGeo: false,
+  taskBudgets: false,
+  perMessageEffort: false,
+  fastMode: false,
+  fallbacks: false,
+  highResolutionImages: false,
+  advisorRank: 0,
 };
-const claude4: Model = { ...claude3, thinking: ["enabled", "disabled"] };
-const claude45: Model = { ...claude4, sampling: "either", structuredOutput: true, maxOutputTokens: 64_000 };
+const claude4: Model = {
+  ...claude3,
+  thinking: ["enabled", "disabled"],
+  unlistedToolTypes: [...TOOLS_OF_2024, ...TOOLSETS, ADVISOR, COMPUTER_WITH_ZOOM],
+};
+const claude45: Model = {
+  ...claude4,
+  sampling: "either",
+  structuredOutput: true,
+  maxOutputTokens: 64_000,
+  unlistedToolTypes: [...NOT_ON_45, ADVISOR, COMPUTER_WITH_ZOOM],
+  programmaticCalls: true,
+};
 const claude46: Model = {
   ...claude45,
   thinking: ["adaptive", "enabled", "disabled"],
@@ -86,14 +130,31 @@ const claude46: Model = {
   maxOutputTokens: 128_000,
   contextWindow: 1_000_000,
   keepsThinking: true,
+  unlistedToolTypes: [...TOOLS_OF_2025, ...TOOLSETS],
+  compaction: true,
+  inferenceGeo: true,
 };
-const claude47: Model = { ...claude46, thinking: ["adaptive", "disabled"], efforts: EFFORTS, sampling: "defaults" };
-const claude48: Model = { ...claude47, systemMessages: true, asyncTools: true, tupleItems: false };
-const claude5: Model = { ...claude48, thinksByDefault: true };
+const claude47: Model = {
+  ...claude46,
+  thinking: ["adaptive", "disabled"],
+  efforts: EFFORTS,
+  sampling: "defaults",
+  taskBudgets: true,
+  highResolutionImages: true,
+  advisorRank: 4,
+};
+const claude48: Model = {
+  ...claude47,
+  systemMessages: true,
+  asyncTools: true,
+  tupleItems: false,
+  unlistedToolTypes: TOOLS_OF_2025,
+};
+const claude5: Model = { ...claude48, thinksByDefault: true, fallbacks: undefined, advisorRank: 6 };
 const alwaysThinking: Model = { ...claude5, thinking: ["adaptive"] };
-const claude51: Model = { ...alwaysThinking, forcedCalls: false, prefixCheck: "by-account" };
-const claude55: Model = { ...claude51, refusedToolTypes: ["computer_20251124"] };
-const claude56: Model = { ...claude55, prefixCheck: "always" };
+const claude51: Model = { ...alwaysThinking, forcedCalls: false, prefixCheck: "by-account", perMessageEffort: true };
+const claude55: Model = { ...claude51, refusedToolTypes: [COMPUTER_WITH_ZOOM] };
+const claude56: Model = { ...claude55, prefixCheck: "always", fastMode: undefined, advisorRank: undefined };
 const steadyWithoutThinking: Model = { maxEffortWithoutThinking: "high", effortChangesWithoutThinking: false };
 
 const usd = (input: number, cacheRead: number, output: number): Prices => ({ input, cacheRead, output });
@@ -107,8 +168,8 @@ const sonnet4: Model = {
 const opus55: Model = { defaultEffort: "medium", prices: usd(4, 0.2, 20) };
 const sonnet55Prices = usd(2, 0.1, 10);
 const fable5: Model = { ...alwaysThinking, minCacheTokens: 512, prices: usd(10, 1, 50) };
-const fable51: Model = { ...claude51, minCacheTokens: 512, prices: usd(10, 0.25, 50) };
-const fable52: Model = { ...claude56, minCacheTokens: 512, prices: usd(8, 0.2, 40) };
+const fable51: Model = { ...claude51, advisorRank: 7, minCacheTokens: 512, prices: usd(10, 0.25, 50) };
+const fable52: Model = { ...claude56, fastMode: true, advisorRank: 8, minCacheTokens: 512, prices: usd(8, 0.2, 40) };
 
 /** By id, without a date. Retired models stay, since logs are full of them. */
 export const MODELS: Readonly<Record<string, Model>> = {
@@ -118,12 +179,13 @@ export const MODELS: Readonly<Record<string, Model>> = {
   "claude-mythos-5-2": fable52,
   "claude-mythos-5-1": { ...fable51, prefixCheck: "always" },
   "claude-fable-5-1": { ...fable51, defaultEffort: "high" },
-  "claude-opus-5-5": { ...claude55, ...opus55, foreignKeywords: true, minCacheTokens: 512 },
+  "claude-opus-5-5": { ...claude55, ...opus55, foreignKeywords: true, fastMode: true, minCacheTokens: 512 },
   "claude-sonnet-5-5": {
     ...claude55,
     ...steadyWithoutThinking,
     thinking: ["adaptive", "between_tools"],
     defaultEffort: "high",
+    advisorRank: 5,
     minCacheTokens: 512,
     prices: sonnet55Prices,
   },
@@ -132,36 +194,45 @@ export const MODELS: Readonly<Record<string, Model>> = {
     ...steadyWithoutThinking,
     thinking: ["adaptive", "disabled"],
     forcedCalls: true,
+    fallbacks: false,
+    advisorRank: 3,
     minCacheTokens: 512,
     prices: { ...usd(0.1, 0.01, 0.5), longPrompt: { above: 100_000, ...usd(0.5, 0.05, 2.5) } },
   },
   "claude-fable-5": fable5,
   "claude-mythos-5": fable5,
-  "claude-opus-5": { ...claude5, maxEffortWithoutThinking: "high", minCacheTokens: 512, prices: opusPrices },
-  // Its documentation rules out system messages; recordings show them accepted.
-  "claude-sonnet-5": { ...claude5, minCacheTokens: 1024, prices: usd(2, 0.2, 10) },
+  "claude-opus-5": {
+    ...claude5,
+    maxEffortWithoutThinking: "high",
+    perMessageEffort: true,
+    fastMode: true,
+    minCacheTokens: 512,
+    prices: opusPrices,
+  },
+  // The documentation says that it has no system messages, but recordings show them accepted.
+  "claude-sonnet-5": { ...claude5, taskBudgets: false, advisorRank: 3, minCacheTokens: 1024, prices: usd(2, 0.2, 10) },
   "claude-opus-4-8": { ...claude48, minCacheTokens: 1024, prices: opusPrices },
   "claude-opus-4-7": { ...claude47, minCacheTokens: 2048, prices: opusPrices },
-  // The documentation has both refused and allowed its forced calls.
+  // The documentation is not consistent about its forced calls.
   "claude-mythos-preview": {
     thinking: ["adaptive", "enabled"],
     thinksByDefault: true,
     prefixCheck: "never",
     systemMessages: false,
     asyncTools: false,
+    efforts: claude46.efforts,
     prefill: false,
+    sampling: "defaults",
     structuredOutput: true,
     contextWindow: 1_000_000,
     minCacheTokens: 2048,
   },
-  "claude-opus-4-6": {
-    ...claude46,
-    minCacheTokens: 4096,
-    prices: opusPrices,
-  },
-  "claude-sonnet-4-6": { ...claude46, minCacheTokens: 1024, prices: sonnetPrices },
+  // It accepts `speed: "fast"`, and answers at the standard speed.
+  "claude-opus-4-6": { ...claude46, fastMode: undefined, advisorRank: 2, minCacheTokens: 4096, prices: opusPrices },
+  "claude-sonnet-4-6": { ...claude46, advisorRank: 1, minCacheTokens: 1024, prices: sonnetPrices },
   "claude-opus-4-5": {
     ...claude45,
+    unlistedToolTypes: [...NOT_ON_45, ADVISOR],
     efforts: ["low", "medium", "high"],
     keepsThinking: true,
     minCacheTokens: 4096,
@@ -169,11 +240,17 @@ export const MODELS: Readonly<Record<string, Model>> = {
   },
   // Recordings show 1,044 tokens cached and 554 not.
   "claude-sonnet-4-5": { ...claude45, ...sonnet4, minCacheTokens: 1024 },
-  "claude-haiku-4-5": { ...claude45, minCacheTokens: 4096, prices: usd(1, 0.1, 5) },
+  "claude-haiku-4-5": {
+    ...claude45,
+    unlistedToolTypes: [...NOT_ON_45, COMPUTER_WITH_ZOOM],
+    programmaticCalls: false,
+    minCacheTokens: 4096,
+    prices: usd(1, 0.1, 5),
+  },
   "claude-opus-4-1": { ...claude4, sampling: "either", structuredOutput: true, prices: opus4Prices },
   "claude-opus-4": { ...claude4, prices: opus4Prices },
   "claude-sonnet-4": { ...claude4, ...sonnet4 },
-  "claude-3-7-sonnet": { ...claude4, prices: sonnetPrices },
+  "claude-3-7-sonnet": { ...claude3, thinking: claude4.thinking, prices: sonnetPrices },
   "claude-3-5-sonnet": { ...claude3, prices: sonnetPrices },
   "claude-3-5-haiku": { ...claude3, prices: usd(0.8, 0.08, 4) },
   "claude-3-opus": { ...claude3, prices: opus4Prices },

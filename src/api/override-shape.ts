@@ -29,6 +29,16 @@ export const overrideShape: Shape = object(
     foreignKeywords: boolean,
     minCacheTokens: integer(0),
     keepsThinking: boolean,
+    unlistedToolTypes: list(string),
+    programmaticCalls: boolean,
+    compaction: boolean,
+    inferenceGeo: boolean,
+    taskBudgets: boolean,
+    perMessageEffort: boolean,
+    fastMode: boolean,
+    fallbacks: boolean,
+    highResolutionImages: boolean,
+    advisorRank: integer(0),
     prices: object(
       fields<Prices>(
         { input: price, cacheRead: price, output: price, longPrompt: anyObject },

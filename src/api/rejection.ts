@@ -47,6 +47,12 @@ export class Rejection {
     return !this.mentions("immediately after") || this.mentions(callId);
   }
 
+  /** The entries of `error.details.paths`, such as `messages.0.content.1`, where the text includes the details. */
+  get detailPaths(): string[] {
+    const list = /\bpaths\W{1,12}(messages[^\]]*)/.exec(this.text)?.[1];
+    return list?.match(/messages(?:\.\w+)+/g) ?? [];
+  }
+
   /** The index of the message that it blames. The API may have counted after merging messages of one role. */
   get messageIndex(): number | undefined {
     const [section, index = ""] = this.place;

@@ -1,5 +1,5 @@
 import type { BetaToolUnion } from "@anthropic-ai/sdk/resources/beta/messages";
-import type { JsonObject } from "../json/value.js";
+import { asArray, type JsonObject } from "../json/value.js";
 
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/;
 export const MAX_TOOL_NAME_LENGTH = 128;
@@ -65,6 +65,15 @@ export const TOOLSET_MEMBERS: ReadonlyMap<string | undefined, readonly string[]>
 export const OPT_IN_MEMBERS: readonly string[] = words("file_upload javascript_exec read_console read_network");
 
 export const isSearchTool = (type: string): boolean => type.startsWith("tool_search_tool_");
+
+export const isWebTool = (type: string): boolean => /^web_(search|fetch)_/.test(type);
+
+/** The date at the end of a built-in tool's type, such as 20260209. */
+export const versionOf = (type: string): number => Number(type.slice(-8));
+
+/** Web tools from this version on filter their results in code. Only code calls them, unless they list other callers. */
+export const filtersInCode = (type: string, { allowed_callers }: JsonObject): boolean =>
+  isWebTool(type) && versionOf(type) >= 20260209 && asArray(allowed_callers).length === 0;
 
 export interface ServerTool {
   resultType: string;

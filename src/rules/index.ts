@@ -1,6 +1,8 @@
 import { missingWaitTool } from "./async/missing-wait-tool.js";
 import { asyncNotAllowed } from "./async/not-allowed.js";
 import { statusConflict } from "./async/status-conflict.js";
+import { modelAvailability } from "./availability/model.js";
+import { platformAvailability } from "./availability/platform.js";
 import { CACHE_RULES, OPT_IN_CACHE_RULES } from "./cache/index.js";
 import { automaticCaching } from "./cache-control/automatic.js";
 import { breakpointNotAllowed } from "./cache-control/not-allowed.js";
@@ -9,11 +11,14 @@ import { ttlOrder } from "./cache-control/ttl-order.js";
 import { CHOOSING_RULES } from "./choosing/index.js";
 import { memoize } from "./memoize.js";
 import { beforeFallback } from "./messages/before-fallback.js";
+import { browserStateConstraints } from "./messages/browser-state.js";
 import { compactionBlock } from "./messages/compaction-block.js";
 import { messageCount } from "./messages/count.js";
 import { emptyMessage } from "./messages/empty-message.js";
 import { emptyText } from "./messages/empty-text.js";
 import { foreignRole } from "./messages/foreign-role.js";
+import { blockConstraints } from "./messages/invalid-block.js";
+import { mediaLimits } from "./messages/media-limits.js";
 import { mislabelledFile } from "./messages/mislabelled-file.js";
 import { mixedCitations } from "./messages/mixed-citations.js";
 import { prefill } from "./messages/prefill.js";
@@ -38,12 +43,17 @@ import { orphanResult } from "./pairing/orphan-result.js";
 import { reusedId } from "./pairing/reused-id.js";
 import { splitResults } from "./pairing/split-results.js";
 import { wrongRole } from "./pairing/wrong-role.js";
+import { compactionConstraints } from "./parameters/compaction.js";
 import { parameterConflict } from "./parameters/conflict.js";
+import { fallbackConstraints } from "./parameters/fallbacks.js";
+import { invalidOption } from "./parameters/invalid-option.js";
+import { invalidValue } from "./parameters/invalid-value.js";
 import { maxTokens } from "./parameters/max-tokens.js";
 import { notCounted } from "./parameters/not-counted.js";
 import { outputFormat } from "./parameters/output-format.js";
 import { previousMessageId } from "./parameters/previous-message-id.js";
 import { rejectedBeta } from "./parameters/rejected-beta.js";
+import { threadConstraints } from "./parameters/thread.js";
 import { emptyError } from "./results/empty-error.js";
 import { instructionsInResult } from "./results/instructions.js";
 import { mixedContent } from "./results/mixed-content.js";
@@ -55,8 +65,11 @@ import { samplingConflict } from "./sampling/conflict.js";
 import { samplingMinusOne } from "./sampling/minus-one.js";
 import { samplingUnsupported } from "./sampling/unsupported.js";
 import { SCHEMA_RULES } from "./schema/index.js";
+import { advisorConstraints } from "./server/advisor.js";
 import { callAsClientCall } from "./server/call-as-client-call.js";
+import { containerConstraints } from "./server/container.js";
 import { emptyDomains } from "./server/empty-domains.js";
+import { foreignServerCall } from "./server/foreign-call.js";
 import { impliedCodeExecution } from "./server/implied-code-execution.js";
 import { mcpToolset } from "./server/mcp-toolset.js";
 import { missingContainer } from "./server/missing-container.js";
@@ -64,6 +77,7 @@ import { missingServerTool } from "./server/missing-tool.js";
 import { orphanServerResult } from "./server/orphan-result.js";
 import { unfinishedServerCall } from "./server/unfinished-call.js";
 import { unreadableResult } from "./server/unreadable-result.js";
+import { webToolConstraints } from "./server/web-tool.js";
 import { brokenUnicode } from "./shape/broken-unicode.js";
 import { leftoverField } from "./shape/leftover-field.js";
 import { misnamedField } from "./shape/misnamed-field.js";
@@ -102,6 +116,8 @@ import { noWayToDecline } from "./tool-choice/no-way-to-decline.js";
 import { notDirect } from "./tool-choice/not-direct.js";
 import { unknownTool } from "./tool-choice/unknown-tool.js";
 import { withoutTools } from "./tool-choice/without-tools.js";
+import { builtInToolConstraints } from "./tools/built-in.js";
+import { toolChangeConstraints } from "./tools/changes.js";
 import { codeCaller } from "./tools/code-caller.js";
 import { deferral } from "./tools/deferral.js";
 import { duplicateName } from "./tools/duplicate-name.js";
@@ -159,12 +175,12 @@ const LISTED: readonly Rule[] = [
   automaticCaching,
   toolset,
   fixedName,
+  foreignServerCall,
   wrongRole,
   inputNotObject,
   invalidId,
   invalidCallName,
   mislabelledFile,
-  unreadableFile,
   samplingMinusOne,
   missingField,
   wrongType,
@@ -182,6 +198,10 @@ const LISTED: readonly Rule[] = [
   mcpToolset,
   emptyDomains,
   impliedCodeExecution,
+  webToolConstraints,
+  advisorConstraints,
+  builtInToolConstraints,
+  toolChangeConstraints,
   ...SCHEMA_RULES.map(onceForEachToolList),
 
   editedBlock,
@@ -221,7 +241,11 @@ const LISTED: readonly Rule[] = [
   messageCount,
   trailingWhitespace,
   prefill,
+  blockConstraints,
+  browserStateConstraints,
+  mediaLimits,
 
+  unreadableFile,
   rejectedBeta,
   previousMessageId,
   maxTokens,
@@ -241,6 +265,14 @@ const LISTED: readonly Rule[] = [
   forcedWithThinking,
   tooManyBreakpoints,
   ttlOrder,
+  modelAvailability,
+  platformAvailability,
+  invalidOption,
+  invalidValue,
+  threadConstraints,
+  compactionConstraints,
+  fallbackConstraints,
+  containerConstraints,
 
   missingBlock,
   whileDisabled,

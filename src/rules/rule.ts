@@ -74,6 +74,8 @@ export interface Rule {
   hint: string;
   /** How the API words the refusal. Empty where that is not known. */
   wording: readonly Wording[];
+  /** For a rule that is a table: one sentence for each row, listed on the rule's page. */
+  constraints?: readonly string[];
   /** It leaves alone the places that an earlier rule has explained. */
   isGeneric?: true;
   /** The rule's tests, and its page in the docs. */

@@ -30,7 +30,8 @@ export const tooManyBreakpoints: Rule = {
   },
   *check(request, rejection) {
     const { breakpoints: markers, automaticBreakpoint: automaticMarker } = request;
-    const nested = request.resultParts.flatMap((part) => breakpointOn(part) ?? []);
+    const inlineTools = request.allTools.slice(request.tools.length).filter(({ path }) => path[4] === "tool");
+    const nested = [...request.resultParts, ...inlineTools].flatMap((each) => breakpointOn(each) ?? []);
     const last = request.allBlocks.findLast(canHaveBreakpoint);
     // The automatic marker may fall on a block that has one already, and whether it counts then is not known.
     const sure = markers.length + (automaticMarker && !(last && hasBreakpoint(last)) ? 1 : 0);

@@ -1,3 +1,4 @@
+import { mediaTypeOf } from "../../api/images.js";
 import { set } from "../../json/edit.js";
 import { asString, type JsonObject } from "../../json/value.js";
 import { filesOf } from "../../request/files.js";
@@ -5,13 +6,6 @@ import { quote } from "../describe.js";
 import { answeredBy, result } from "../example-parts.js";
 import { type Rule, safe } from "../rule.js";
 
-/** How each format that the API takes begins in base64. */
-const IMAGE_STARTS: readonly [string, RegExp][] = [
-  ["image/png", /^iVBORw0KGg/],
-  ["image/jpeg", /^\/9j\//],
-  ["image/gif", /^R0lGOD/],
-  ["image/webp", /^UklGR.{6}XRUJQ/],
-];
 const DATA_URL_START = /^data:[^,]{0,200};base64,/;
 
 export const mislabelledFile: Rule = {
@@ -44,7 +38,7 @@ export const mislabelledFile: Rule = {
     for (const { value, path, source } of filesOf(request)) {
       const data = source.type === "base64" && asString(source.data);
       if (!data) continue;
-      const [actual] = IMAGE_STARTS.find(([, start]) => start.test(data)) ?? [];
+      const actual = mediaTypeOf(data);
       if (DATA_URL_START.test(data)) {
         const place = [...path, "source", "data"];
         const fix = safe("keep the base64 alone", set(place, data.replace(DATA_URL_START, "")));

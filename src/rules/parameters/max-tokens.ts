@@ -1,4 +1,4 @@
-import { hasBeta } from "../../api/context.js";
+import { type Context, hasBeta } from "../../api/context.js";
 import { set } from "../../json/edit.js";
 import { type Rule, safe } from "../rule.js";
 
@@ -26,20 +26,35 @@ export const maxTokens: Rule = {
         repaired: { max_tokens: 32_000 },
       },
     ],
-    valid: [{ title: "At the ceiling", request: { max_tokens: 128_000 } }],
+    valid: [
+      { title: "At the limit", request: { max_tokens: 128_000 } },
+      {
+        title: "A batch with the beta for long output",
+        request: { max_tokens: 300_000 },
+        context: { batch: true, betas: ["output-300k-2026-03-24"] },
+      },
+    ],
   }),
   *check({ body: { max_tokens }, model, modelName, context }, rejection) {
-    const raised = context.batch || hasBeta(context, "output-128k") || hasBeta(context, "output-300k");
-    const known = raised ? undefined : model.maxOutputTokens;
+    const raised = raisedLimit(context);
+    const known = model.maxOutputTokens && Math.max(model.maxOutputTokens, raised ?? 0);
     const stated = /(\d+),\s+which\s/.exec(rejection?.text ?? "")?.[1];
-    const ceiling = stated ? Number(stated) : known;
-    if (typeof max_tokens !== "number" || ceiling === undefined || max_tokens <= ceiling) return;
+    const limit = stated ? Number(stated) : known;
+    if (typeof max_tokens !== "number" || limit === undefined || max_tokens <= limit) return;
     yield {
       path: ["max_tokens"],
-      severity: known !== undefined && max_tokens > known ? "error" : "warning",
-      values: { n: max_tokens, max: ceiling },
-      message: `max_tokens is ${max_tokens}, and ${modelName} writes at most ${ceiling}.`,
-      fix: safe(`lower it to ${ceiling}`, set(["max_tokens"], ceiling)),
+      severity: raised === undefined && known !== undefined && max_tokens > known ? "error" : "warning",
+      values: { n: max_tokens, max: limit },
+      data: { maxTokens: max_tokens, limit },
+      message: `max_tokens is ${max_tokens}, and ${modelName} writes at most ${limit}.`,
+      fix: safe(`lower it to ${limit}`, set(["max_tokens"], limit)),
     };
   },
 };
+
+/** The limit that a beta may grant. It is 0 for a batch without one, and `undefined` where only the model decides. */
+function raisedLimit(context: Context): number | undefined {
+  if (hasBeta(context, "output-300k") ?? context.batch) return 300_000;
+  if (hasBeta(context, "output-128k")) return 128_000;
+  return context.batch ? 0 : undefined;
+}

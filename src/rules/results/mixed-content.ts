@@ -25,12 +25,13 @@ export const mixedContent: Rule = {
     const repaired = answeredBy(result("a", [found]), labeled("c4a96521", "a", "1 match"));
     return {
       invalid: [{ title: "A heading", request, context: { refusal }, repaired }],
-      valid: [{ title: "No refusal", request }],
+      valid: [{ title: "Only search results", request: answeredBy(result("a", [found, found])) }],
     };
   },
   *check({ resultParts }, rejection) {
-    if (!rejection) return;
-    const type = rejection.mentions("are of type search_result") ? "search_result" : "tool_reference";
+    // Only the rule about search results is documented.
+    const type = !rejection || rejection.mentions("are of type search_result") ? "search_result" : "tool_reference";
+    if (!resultParts.some(({ value }) => value.type === type)) return;
     for (const [block, parts] of groupBy(resultParts, (part) => part.result)) {
       const others = parts.filter(({ value }) => value.type !== type);
       if (others.length === 0 || others.length === parts.length) continue;

@@ -1,11 +1,22 @@
+import { unavailable } from "../../api/tools.js";
 import { removeBlocks, replaceBlock } from "../../fixes/content-edits.js";
 import { labeledOutput } from "../../fixes/tool-output.js";
-import { remove } from "../../json/edit.js";
-import type { JsonObject } from "../../json/value.js";
+import { remove, set } from "../../json/edit.js";
+import { asObject, type JsonObject } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
 import { type Block, objectsIn } from "../../request/messages.js";
 import { quote } from "../describe.js";
 import { assistant, labeled, question, search, searchResult, user } from "../example-parts.js";
-import { type Rule, unsafe } from "../rule.js";
+import { type Problem, type Rule, unsafe } from "../rule.js";
+
+/** Results that are encrypted whole, by the type of their content. */
+const ENCRYPTED_RESULTS = [
+  { type: "advisor_redacted_result", wording: "«Advisor tool result content could not be processed»." },
+  {
+    type: "encrypted_code_execution_result",
+    wording: "…«Invalid `encrypted_stdout`» in `encrypted_code_execution_result` block",
+  },
+];
 
 export const unreadableResult: Rule = {
   id: "server/unreadable-result",
@@ -18,6 +29,7 @@ export const unreadableResult: Rule = {
     "…«Invalid `encrypted_content`» in `search_result` block",
     "…«Invalid `encrypted_index`» in `text` block",
     "…«Failed to decrypt web search result» content",
+    ...ENCRYPTED_RESULTS.map(({ wording }) => wording),
   ],
   examples: () => {
     const saying = (...parts: JsonObject[]): JsonObject => ({
@@ -27,8 +39,19 @@ export const unreadableResult: Rule = {
       search("srvtoolu_1"),
       searchResult("srvtoolu_1", [{ title: "Ferries", encrypted_content: "x" }]),
     );
+    const advised = (content: JsonObject): JsonObject =>
+      saying(
+        { ...search("srvtoolu_1"), name: "advisor" },
+        { type: "advisor_tool_result", tool_use_id: "srvtoolu_1", content },
+      );
     return {
       invalid: [
+        {
+          title: "Advice from another organization",
+          request: advised({ type: "advisor_redacted_result", encrypted_content: "x" }),
+          context: { refusal: "Advisor tool result content could not be processed." },
+          repaired: advised({ type: "advisor_tool_result_error", error_code: "unavailable" }),
+        },
         {
           title: "After the refusal",
           request: found,
@@ -41,6 +64,8 @@ export const unreadableResult: Rule = {
   },
   *check(request, rejection) {
     if (!rejection) return;
+    const encrypted = ENCRYPTED_RESULTS.find(({ wording }) => rejection.matches(wording));
+    if (encrypted) return yield* encryptedResults(request, encrypted.type);
     const searches = request.serverCalls.flatMap(({ block, results: [found] }) =>
       found?.type === "web_search_tool_result" && Array.isArray(found.value.content) ? [{ block, found }] : [],
     );
@@ -63,6 +88,20 @@ export const unreadableResult: Rule = {
     }
   },
 };
+
+function* encryptedResults({ serverCalls }: IndexedRequest, contentType: string): Generator<Problem> {
+  for (const { id, results } of serverCalls) {
+    for (const { type, value, path } of results) {
+      if (asObject(value.content).type !== contentType) continue;
+      yield {
+        path,
+        data: { id },
+        message: `The API may be unable to decrypt the result for ${quote(id)}.`,
+        fix: unsafe("replace it with an error result", set([...path, "content"], unavailable(type).content)),
+      };
+    }
+  }
+}
 
 function readablePart(block: Block): Block {
   const content = JSON.stringify(block.value.content, (key, value) =>

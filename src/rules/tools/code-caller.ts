@@ -10,7 +10,7 @@ export const codeCaller: Rule = {
   summary: "A tool that code may call is strict, or calls are limited to one",
   why: "Calls from code execution are not generated one by one, so neither `strict` nor `disable_parallel_tool_use` can hold for them.",
   hint: "Leave the setting off, or take code execution out of allowed_callers.",
-  wording: [],
+  wording: ["tool_choice.disable_parallel_tool_use: true «cannot be used with programmatic tool calling»."],
   examples: () => {
     const callable = {
       allowed_callers: ["code_execution_20260120"],
@@ -40,6 +40,9 @@ export const codeCaller: Rule = {
       const path = [...each.path, "strict"];
       yield {
         path,
+        errorPhrase: null,
+        matchesError: false,
+        data: { tool: each.name },
         message: `${capitalize(describeTool(each))} is strict, and code may call it.`,
         fix: unsafe("remove strict", remove(path)),
       };
