@@ -8,19 +8,24 @@ const UNDEFINED = "\0undefined";
 
 async function tableModule() {
   const { outputFiles } = await build({
-    stdin: { contents: 'export * from "./index.js"; export * from "./docs.js";', resolveDir: "src/rules" },
+    stdin: {
+      contents: ["index", "format-rules", "docs"].map((name) => `export * from "./${name}.js";`).join(""),
+      resolveDir: "src/rules",
+    },
     bundle: true,
     format: "esm",
     write: false,
   });
-  const { RULES, docsOf } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const { RULES, FORMAT_RULES, docsOf } = await import(
+    `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
+  );
   // In an example, `undefined` marks a field that the repair removes.
   const literal = (value) =>
     JSON.stringify(value, (_, each) => (each === undefined ? UNDEFINED : each)).replaceAll(
       JSON.stringify(UNDEFINED),
       "undefined",
     );
-  const cases = RULES.map(({ id }) => `case ${literal(id)}: return ${literal(docsOf(id))};`);
+  const cases = [...RULES, ...FORMAT_RULES].map(({ id }) => `case ${literal(id)}: return ${literal(docsOf(id))};`);
   return `export function docsOf(id) { switch (id) {\n${cases.join("\n")}\n} }`;
 }
 

@@ -23,23 +23,26 @@ export function fillWording(wording: Wording, values: Readonly<Record<string, un
 
 /** An error text from the API, as it comes or as someone pasted it. */
 export class Rejection {
-  readonly #letters: string;
+  /** The text as `lettersOf` gives it. */
+  readonly letters: string;
   /** The dotted path that it blames, split: `["messages", "1", "content", "0", "text", "id"]`. */
   readonly place: readonly string[];
 
   constructor(readonly text: string) {
     const unescaped = text.replace(/(?<!\\)\\+(?:[nrt]|u[0-9a-fA-F]{4})/g, " ");
-    this.#letters = lettersOf(unescaped);
+    this.letters = lettersOf(unescaped);
     const place = FIELD_PLACE.exec(unescaped) ?? INDEXED_PLACE.exec(unescaped);
     this.place = place?.[1]?.replace(BATCH_ITEM, "").split(".") ?? [];
   }
 
   mentions(phrase: string): boolean {
-    return this.#letters.includes(lettersOf(phrase));
+    return this.letters.includes(lettersOf(phrase));
   }
 
   matches(wording: Wording): boolean {
-    return phrasesOf(wording).every((phrase) => this.mentions(phrase));
+    const phrases = PHRASE_LETTERS.get(wording) ?? phrasesOf(wording).map(lettersOf);
+    PHRASE_LETTERS.set(wording, phrases);
+    return phrases.every((phrase) => this.letters.includes(phrase));
   }
 
   /** Whether a refusal for missing results names this call, or names none. */
@@ -66,7 +69,10 @@ const BATCH_ITEM = /^requests\.\d+\.params\./;
 const INDEXED_PLACE = /\b((?:messages|tools|system)\.\d[\w$.-]*)/;
 
 /** Drops all that wrapping, quoting and escaping can change. */
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z0-9]+/g, "");
+export const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z0-9]+/g, "");
+
+/** Wordings are constants, so this cache is bounded. */
+const PHRASE_LETTERS = new Map<Wording, string[]>();
 
 /** Wordings that several rules share. */
 export const EXTRA_INPUT: readonly [Wording, Wording] = [

@@ -4,11 +4,11 @@ import { asString, valueAt } from "../json/value.js";
 import type { Candidate } from "./explanation.js";
 
 export interface LocatedCandidate extends Candidate {
-  diagnoses: RuleFinding[];
+  findings: RuleFinding[];
 }
 
-/** The candidates that a request bears out, with the place that the error is about first. */
-export function borneOut(
+/** The candidates that have findings in the request. Those nearest to the error's path come first. */
+export function withFindings(
   candidates: readonly Candidate[],
   findings: readonly RuleFinding[],
   rejection: Rejection,
@@ -18,13 +18,13 @@ export function borneOut(
   return candidates
     .map((candidate) => {
       const ids = [candidate.topic.id, ...(candidate.topic.related ?? [])];
-      return { ...candidate, diagnoses: findings.filter(({ rule }) => ids.includes(rule.id)).sort(byCloseness) };
+      return { ...candidate, findings: findings.filter(({ rule }) => ids.includes(rule.id)).sort(byCloseness) };
     })
-    .filter((each) => each.diagnoses.length > 0)
-    .sort((first, second) => byCloseness(first.diagnoses[0], second.diagnoses[0]));
+    .filter((each) => each.findings.length > 0)
+    .sort((first, second) => byCloseness(first.findings[0], second.findings[0]));
 }
 
-/** An id or a name that both give counts for most, since the API may number messages after merging them. */
+/** A shared id or name counts the most, because the API may number the messages after merging them. */
 function closenessOf({ path, message, severity }: RuleFinding, rejection: Rejection): number {
   const quoted = message.match(/(?<=")[\w.:-]{8,}(?=")/g) ?? [];
   const sharesId = quoted.some((name) => /\d/.test(name) && rejection.mentions(name));
@@ -35,7 +35,7 @@ function closenessOf({ path, message, severity }: RuleFinding, rejection: Reject
   return (sharesId ? 8 : 0) + (severity === "advice" ? 0 : 4) + (sharesField ? 2 : 0) + nearness;
 }
 
-/** For an error whose words led nowhere: the rules that find a fault in the very tool or message that it names. */
+/** For an unknown error: the rules that have a finding in the tool or message that the error names. */
 export function byPlace(findings: readonly RuleFinding[], { place: [section, index] }: Rejection): Candidate[] {
   return findings
     .filter(({ severity, path }) => severity !== "advice" && path[0] === section && String(path[1]) === index)

@@ -1,11 +1,9 @@
+import { CONVERSE_ERRORS } from "../api/converse.js";
 import type { Wording } from "../api/rejection.js";
 
-const NO_RESULT = ["pairing/missing-result", "pairing/misplaced-result", "pairing/content-after-call"];
-const SAME_ID = ["pairing/duplicate-id", "pairing/reused-id"];
-
 /**
- * Errors that mean a rule's fault and are not its `wording`, each with its rules, the likeliest first. They come from
- * clients and other APIs in front of Claude, or from the API's past, so no request is mended in answer to them.
+ * Other wordings for the problem that a rule finds, each with its rules, the most likely first. They come from clients,
+ * from gateways or from older versions of the API, so only `explain` uses them.
  */
 export const PARAPHRASES: readonly [Wording, ...string[]][] = [
   // The id tells which of several causes it is.
@@ -14,17 +12,30 @@ export const PARAPHRASES: readonly [Wording, ...string[]][] = [
     "server/call-as-client-call",
     "pairing/missing-result",
   ],
+  [
+    "unexpected «`tool_use_id` found in `tool_result` blocks: srvtoolu_»{id}",
+    "symptom/result-for-server-call",
+    "pairing/orphan-result",
+  ],
 
   // Claude Code
   [
     "400 due to «tool use concurrency» issues",
-    ...NO_RESULT.slice(0, 2),
+    "pairing/missing-result",
+    "pairing/misplaced-result",
     "pairing/orphan-result",
     "thinking/edited-block",
   ],
   ["400 «orphaned tool_result» in conversation history", "pairing/orphan-result"],
-  ["400 «duplicate tool_use ID» in conversation history", ...SAME_ID],
+  ["400 «duplicate tool_use ID» in conversation history", "pairing/duplicate-id", "pairing/reused-id"],
   ["An image in the conversation «exceeds the dimension limit» for many-image requests", "messages/unreadable-file"],
+  ["an «image in the conversation could not be processed» and was removed", "messages/unreadable-file"],
+  [
+    "«Claude wasn't given» {n} tools because the Anthropic «API would reject their input schemas»",
+    "schema/invalid",
+    "schema/root-type",
+  ],
+  ["Tool {name} «is not sent to Claude: its name has» {n} characters", "tools/invalid-name"],
   ["Effort '{level}' «isn't available with thinking turned off» on this model", "thinking/effort"],
 
   // The AI SDK, LangChain, LangGraph and OpenClaw
@@ -35,34 +46,12 @@ export const PARAPHRASES: readonly [Wording, ...string[]][] = [
   ["«System messages are only permitted as the first» passed message", "system/placement", "system/unsupported"],
   ["Session history looks corrupted («tool call input missing»)", "shape/missing-field", "pairing/input-not-object"],
 
-  // Bedrock's Converse API
-  [
-    "«Expected toolResult blocks at» messages.{i}.content for the following Ids: {ids}",
-    ...NO_RESULT,
-    "pairing/split-results",
-  ],
-  [
-    "The number of toolResult blocks at messages.{i}.content «exceeds the number of toolUse blocks» of previous turn",
-    "pairing/orphan-result",
-    "pairing/duplicate-result",
-  ],
-  ["The «toolUse blocks at» messages.{i}.content «contain duplicate Ids»: {ids}", ...SAME_ID],
-  ["The «toolResult blocks at» messages.{i}.content «contain duplicate Ids»: {ids}", "pairing/duplicate-result"],
-  ["«Conversation blocks and tool result blocks» cannot be provided in the same turn", "pairing/misplaced-result"],
-  ["Value at '{path}.«toolUseId' failed to satisfy constraint»", "pairing/invalid-id"],
-  [
-    "The format of the value at {path}.«toolUse.input is invalid». Provide a json object for the field",
-    "pairing/input-not-object",
-  ],
-  ["The value at {path}.«toolUse.input is empty»", "pairing/input-not-object"],
-  ["The content field at {path}.«toolResult cannot be empty when status» value is error", "results/empty-error"],
-  ["The «text field in the ContentBlock object» at {path} is blank", "messages/empty-text"],
-  ["The «content field in the Message object» at messages.{i} is empty", "messages/empty-message"],
-  ["The value at {path}.«inputSchema.json.type must be one of» the following: object", "schema/root-type"],
-  ["The tool {name} «is already defined at toolConfig».tools.{i}", "tools/duplicate-name"],
-  ["Value at '{path}.«toolSpec.name' failed to satisfy constraint»", "tools/invalid-name"],
-  ["Value at '{path}.«toolUse.name' failed to satisfy constraint»", "tools/invalid-name"],
-  ["This model «doesn't support the toolConfig.toolChoice».{type} field", "tool-choice/forced-unsupported"],
+  // OpenAI-compatible endpoints, which parse the `arguments` of each call in the history
+  ["«Invalid JSON format in tool call arguments»", "pairing/input-not-object"],
+  ["«invalid_tool_call_format»", "pairing/input-not-object"],
+  ["«invalid_request_error» … «Failed to parse JSON»: {arguments}", "pairing/input-not-object"],
+
+  ...CONVERSE_ERRORS,
 
   // Earlier wordings of the API itself
   [

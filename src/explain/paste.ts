@@ -1,10 +1,10 @@
-/** Of a longer text, half this many characters are read from each end. */
-export const LONGEST_PASTE = 200_000;
+/** A longer text is read only at its start and its end, half of this length each. */
+export const MAX_PASTE_LENGTH = 200_000;
 
-/** What terminals, logs and web pages add to an error and `Refusal` would take for words, with what replaces it. */
-const LITTER: readonly [RegExp, string][] = [
+/** What terminals, logs and web pages add to an error, with its replacement. `Rejection` would read it as words. */
+const NOISE: readonly [RegExp, string][] = [
   [/\\+/g, "\\"],
-  [/(?:\p{Cc}|\\u001b|\\x1b|\\033|\^\[)\[[\d;]{0,20}[A-Za-z]/gu, ""], // colours
+  [/(?:\p{Cc}|\\u001b|\\x1b|\\033|\^\[)\[[\d;]{0,20}[A-Za-z]/gu, ""], // colors
   [
     /&(?:amp;){0,3}(?:#\d{1,6}|#x[\da-f]{1,5}|quot|apos|grave|nbsp|lt|gt);|<\/?(?:br|code|span|wbr)\b[^<>]{0,200}>/gi,
     " ",
@@ -18,9 +18,8 @@ const LITTER: readonly [RegExp, string][] = [
   [/(?<=\b(?:messages|tools|system|content))\[(\d{1,6})\]/g, ".$1"],
 ];
 
-/** An error text without what it picked up on its way here. */
-export function tidyPaste(text: string): string {
-  const half = LONGEST_PASTE / 2;
-  const read = text.length > LONGEST_PASTE ? `${text.slice(0, half)} ${text.slice(-half)}` : text;
-  return LITTER.reduce((tidied, [litter, replacement]) => tidied.replace(litter, replacement), read);
+export function cleanPaste(text: string): string {
+  const half = MAX_PASTE_LENGTH / 2;
+  const read = text.length > MAX_PASTE_LENGTH ? `${text.slice(0, half)} ${text.slice(-half)}` : text;
+  return NOISE.reduce((cleaned, [noise, replacement]) => cleaned.replace(noise, replacement), read);
 }

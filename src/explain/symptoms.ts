@@ -1,4 +1,4 @@
-/** Something that goes wrong, as a user would put it. Most of these raise no error. */
+/** A problem as a user would describe it. Most of these raise no error. */
 export interface Symptom {
   id: string;
   title: string;
@@ -6,9 +6,9 @@ export interface Symptom {
   remedy: string;
   /** The rules that look for its causes in a request. */
   rules: readonly string[];
-  /** The findings that show it in a log. */
+  /** The ids of the `doctor` findings that show it in a log. */
   logged: readonly string[];
-  /** Other ways to say it, with commas between them. */
+  /** Other descriptions for the search, separated by commas. */
   alsoKnownAs: string;
 }
 
@@ -17,9 +17,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/wrong-tool",
     title: "The model calls the wrong tool",
     cause:
-      "It chooses by name and description alone. Two descriptions that say what each tool does, and not when to use it, leave it guessing.",
+      "The model chooses a tool only by its name and description. If two descriptions say what each tool does, but not when to use it, the model has to guess.",
     remedy:
-      "Say in each description when to use the tool, and when to use its neighbour instead. Give names that tell them apart. `toolmend probe` shows which tools get confused.",
+      "Say in each description when to use the tool, and when to use the similar tool instead. Use clearly different names. `toolmend probe` shows which tools get confused.",
     rules: [
       "choosing/overlap",
       "choosing/thin-description",
@@ -33,9 +33,9 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/never-called",
     title: "A tool is never called",
-    cause: "Another tool has its name, or its description and schema are too general to show what it is for.",
+    cause: "Another tool has the same name, or the tool's description and schema are too general to show its purpose.",
     remedy:
-      "Give it a name of its own, describe its parameters, and add `input_examples`. `toolmend doctor` and `toolmend probe` list the tools that go unused.",
+      "Give the tool a unique name, describe its parameters, and add `input_examples`. `toolmend doctor` and `toolmend probe` list the tools that are never called.",
     rules: [
       "tools/duplicate-name",
       "choosing/generic-schema",
@@ -49,9 +49,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/wrong-type",
     title: "Parameters have the wrong type",
     cause:
-      "The schema leaves the type open, or nothing holds the model to it. A parameter without a `type` tends to arrive as a string.",
+      "The schema gives no type, or the tool is not strict. A parameter without a `type` often arrives as a string.",
     remedy:
-      "Give every parameter a type, and set `strict: true` where the schema qualifies. Elsewhere add `input_examples` and validate each input, as `runTools` does.",
+      "Give every parameter a type, and set `strict: true` where the schema qualifies. For other tools, add `input_examples` and validate each input, as `runTools` does.",
     rules: ["choosing/untyped-parameter", "strict/qualifies"],
     logged: ["log/wrong-type", "log/off-schema"],
     alsoKnownAs:
@@ -60,9 +60,9 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/invented-parameter",
     title: "The model invents parameters",
-    cause: "Without `strict`, a schema is only a description, and nothing stops a key that is not in it.",
+    cause: "Without `strict`, a schema is only a description, and the model can add keys that are not in it.",
     remedy:
-      "Set `strict: true`. `toolmend check` says whether a tool qualifies, and `toolmend fix --strict` rewrites a schema so that it does.",
+      "Set `strict: true`. `toolmend check` says whether a tool qualifies, and `toolmend fix --strict` converts its schema.",
     rules: ["strict/qualifies"],
     logged: ["log/invented-parameter", "log/unknown-tool"],
     alsoKnownAs:
@@ -71,7 +71,7 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/outside-enum",
     title: "Values fall outside an enum",
-    cause: "The tool is not strict, or the list is too long for the model to keep to.",
+    cause: "The tool is not strict, or the list is too long for the model to follow.",
     remedy: "Set `strict: true`, shorten the list, or show valid choices in `input_examples`.",
     rules: ["choosing/large-enum", "strict/qualifies"],
     logged: ["log/outside-enum"],
@@ -93,7 +93,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/late-disable-parallel",
     title: "`disable_parallel_tool_use` seems to be ignored",
     cause:
-      "It limits the response to the request that carries it. Sent with the results, it comes after the calls were made.",
+      "The setting applies only to the response to that request. If you send it with the results, the calls were already made.",
     remedy: "Set it inside `tool_choice`, on the request that asks for the calls.",
     rules: ["shape/misplaced-field"],
     logged: ["log/late-disable-parallel"],
@@ -104,9 +104,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/cache-miss",
     title: "Every request misses the cache",
     cause:
-      "Something in the cached prefix differs each time: `tool_choice`, thinking, effort, the order of the tools, or a clock in the system prompt.",
+      "Something in the cached prefix changes in each request: `tool_choice`, thinking, effort, the order of the tools, or a timestamp in the system prompt.",
     remedy:
-      "Hold it steady, or put the breakpoint before it. `toolmend check --previous` names the change between two requests, and `toolmend doctor` adds up the cost.",
+      "Keep that part the same, or put the cache breakpoint before it. `toolmend check --previous` names the change between two requests, and `toolmend doctor` adds up the cost.",
     rules: [
       "tool-choice-changed",
       "thinking-changed",
@@ -128,9 +128,9 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/added-tool",
     title: "Adding a tool breaks the cache",
-    cause: "Tools come first in the prompt, so a change to the list loses everything after it.",
+    cause: "Tools come first in the prompt, so a change to the tool list invalidates the whole cache.",
     remedy:
-      "Declare every tool from the first request. Give the rarely used ones `defer_loading: true`, and add a tool search tool to load them.",
+      "Declare every tool from the first request. Give rarely used tools `defer_loading: true`, and add a tool search tool to load them.",
     rules: ["cache/tool-list-changed", "cache/tool-order"],
     logged: [],
     alsoKnownAs:
@@ -140,18 +140,19 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/cache-expired",
     title: "The cache is lost after a pause",
     cause:
-      "An entry lasts five minutes from the start of the last request that used it. A long answer, a slow tool or a user's break outlasts that.",
-    remedy: 'Set `ttl: "1h"` on the marker. Such a write costs twice the input price, against 1.25 times.',
+      "A cache entry lasts five minutes from the start of the last request that used it. A long response, a slow tool or a user's break can take longer.",
+    remedy:
+      'Set `ttl: "1h"` on the cache breakpoint. A cache write then costs 2 times the input price instead of 1.25 times.',
     rules: [],
     logged: ["log/cache-expired"],
     alsoKnownAs: "cache expires, cache ttl or expiry or timeout, cache miss when idle for five or 5 minutes",
   },
   {
     id: "symptom/cache-too-short",
-    title: "Nothing is written to the cache, despite a marker",
+    title: "Nothing is written to the cache, although there is a cache breakpoint",
     cause:
-      "The prefix up to the marker is under the model's minimum, which lies between 512 and 4,096 tokens. The API does not report that.",
-    remedy: "Put the marker after more of the prompt.",
+      "The prompt up to the cache breakpoint is shorter than the model's minimum, which is between 512 and 4,096 tokens. The API does not report this.",
+    remedy: "Put the cache breakpoint later in the prompt.",
     rules: ["cache/too-short"],
     logged: [],
     alsoKnownAs:
@@ -160,17 +161,17 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/cache-unused",
     title: "The same prompt is paid for in full each turn",
-    cause: "Nothing is cached unless the request has a `cache_control` marker.",
+    cause: "Nothing is cached unless the request has a cache breakpoint (`cache_control`).",
     remedy: 'Add `cache_control: { type: "ephemeral" }` at the top level of the request, or to its last block.',
-    rules: ["cache/breakpoint-removed"],
+    rules: ["cache/no-breakpoint", "cache/breakpoint-removed"],
     logged: ["log/cache-unused"],
     alsoKnownAs: "billed in full, high input tokens, high cost or bill, expensive",
   },
   {
     id: "symptom/cache-concurrent",
     title: "Requests that start together each write the cache",
-    cause: "An entry can be read only once the response to the request that writes it has begun.",
-    remedy: "Send one request ahead, and the others when its response starts.",
+    cause: "A cache entry can be read only after the response to the first request has started.",
+    remedy: "Send one request first. Send the others when its response starts.",
     rules: [],
     logged: ["log/cache-concurrent"],
     alsoKnownAs: "concurrent or simultaneous requests miss the cache, fan out",
@@ -179,19 +180,30 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/cache-unshared",
     title: "Each new conversation writes the same prompt again",
     cause:
-      "Entries end only at breakpoints. With a marker on the last message alone, none ends where the shared part does.",
-    remedy: "Put a second marker on the last block of the system prompt.",
+      "A cache entry ends only at a cache breakpoint. If only the last message has one, there is no entry for the shared part.",
+    remedy: "Put a second cache breakpoint on the last block of the system prompt.",
     rules: [],
     logged: ["log/cache-unshared"],
     alsoKnownAs: "cache not shared between conversations, system prompt not cached across sessions or users",
   },
   {
+    id: "symptom/history-trimmed",
+    title: "Shortening the history costs the cache and the thinking",
+    cause:
+      "A sliding window or a compaction changes the start of the history. The API then writes the cache again. On the newest models, the thinking blocks after the cut also become invalid.",
+    remedy:
+      "Cut rarely and in large steps. `trim()` and the `trim` option do that, and drop the invalid thinking blocks.",
+    rules: ["cache/message-changed", "thinking/edited-prefix"],
+    logged: ["log/history-trimmed", "log/history-compacted"],
+    alsoKnownAs: "sliding window, trimming or truncating or compacting the history, dropping old messages",
+  },
+  {
     id: "symptom/missing-result",
     title: "400: ids without a `tool_result` immediately after",
     cause:
-      "A call has no result, often after an interrupt or a crash. Or the result is there, behind text or an image.",
+      "A call has no result, often after an interrupt or a crash. Or the result is there, but text or an image comes before it.",
     remedy:
-      "Open the next user message with one result for each call. `toolmend fix` mends a stored history, and the middleware mends it on the way out.",
+      "Start the next user message with one result for each call. `toolmend fix` repairs a stored history. The middleware and `toolmend run` repair each request as it is sent.",
     rules: ["pairing/missing-result", "pairing/misplaced-result", "pairing/content-after-call"],
     logged: [],
     alsoKnownAs:
@@ -201,7 +213,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/unfinished-server-call",
     title: "400: a server call without a corresponding `<name>_tool_result`",
     cause:
-      "A server call was still waiting on your results, and the next message held text too. Or its tool has since left `tools`.",
+      "A server tool's call was waiting for your results, and the next message also had text. Or that server tool was removed from `tools`.",
     remedy: "While a server call is waiting, send only results, and the same `tools` as before.",
     rules: ["server/unfinished-call", "server/missing-tool"],
     logged: [],
@@ -209,11 +221,22 @@ export const SYMPTOMS: readonly Symptom[] = [
       "pause_turn, stop_reason pause_turn, web search or web fetch without a result, pending code execution, server_tool_use",
   },
   {
+    id: "symptom/result-for-server-call",
+    title: "400: a `tool_result` for an id that starts with `srvtoolu_`",
+    cause:
+      "The app sent its own result for a server tool's call. The API runs that call itself, and puts the result in the assistant message. This often happens when a server tool fails, or when a history is converted from another format.",
+    remedy:
+      "Send a `tool_result` only for `tool_use` blocks, never for `server_tool_use` blocks. Keep the server tool's result block in the assistant message.",
+    rules: ["pairing/orphan-result", "server/unfinished-call"],
+    logged: [],
+    alsoKnownAs: "srvtoolu, client result for a server tool",
+  },
+  {
     id: "symptom/strict-pattern",
     title: "400: a pattern that strict mode cannot compile",
     cause: "A strict `pattern` cannot have a backreference, a lookaround, a word boundary or a large repeat count.",
     remedy:
-      "Simplify the pattern, or move it to the description and check it in your code. `toolmend check` points at the part to change.",
+      "Simplify the pattern, or move it to the description and check it in your code. `toolmend check` shows the part to change.",
     rules: ["strict/pattern"],
     logged: [],
     alsoKnownAs: "unsupported regex, regular expression, lookahead or lookbehind, backreference, word boundary",
@@ -221,8 +244,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/all-deferred",
     title: "400: all tools are deferred",
-    cause: "With every tool deferred, the model has none with which to find the others.",
-    remedy: "Take `defer_loading` off the tool search tool, and keep at least one tool loaded.",
+    cause: "If every tool is deferred, the model has no tool to search for the others.",
+    remedy: "Remove `defer_loading` from the tool search tool, and keep at least one tool loaded.",
     rules: ["tools/deferral"],
     logged: [],
     alsoKnownAs: "everything deferred, defer_loading, tool search with nothing loaded",
@@ -231,9 +254,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/edited-thinking",
     title: "400: thinking blocks cannot be modified",
     cause:
-      "The assistant's message was filtered, reordered or rebuilt before it was sent back. On the newest models, a change to anything before it counts too.",
+      "The assistant's message was filtered, reordered or rebuilt before it was sent back. On the newest models, a change to any earlier part of the prompt has the same effect.",
     remedy:
-      "Store `content` as it came, empty thinking blocks included. Given `--previous`, `toolmend check` shows the edit and `toolmend fix` restores the blocks.",
+      "Store `content` exactly as you received it, including empty thinking blocks. With `--previous`, `toolmend check` shows the edit and `toolmend fix` restores the blocks.",
     rules: ["thinking/edited-block", "thinking/edited-prefix", "thinking/invalid-block"],
     logged: [],
     alsoKnownAs: "thinking signature, thinking changed, reasoning modified",
@@ -241,9 +264,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/distrusted-result",
     title: "The model distrusts a result, or asks for confirmation",
-    cause:
-      "Your own instructions sit inside a `tool_result`, where the model takes them for an attempt at prompt injection.",
-    remedy: "Keep results to data. Put instructions in text after the results, or in a system message.",
+    cause: "Your own instructions are inside a `tool_result`, so the model treats them as a prompt injection.",
+    remedy: "Put only data in results. Put instructions in text after the results, or in a system message.",
     rules: ["results/instructions"],
     logged: [],
     alsoKnownAs:
@@ -253,9 +275,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/escaping",
     title: "Comparing tool input as a string breaks on a new model",
     cause:
-      "Models differ in whether they escape slashes and characters outside ASCII. The values are equal and their JSON text is not.",
+      "Models differ in whether they escape slashes and characters outside ASCII. The values are equal, but their JSON text differs.",
     remedy:
-      "Parse the input, and compare values. The test server's `escapeJson` shows whether your code depends on the spelling.",
+      "Parse the input, and compare values. The test server's `escapeJson` shows whether your code depends on the escaping.",
     rules: [],
     logged: [],
     alsoKnownAs:
@@ -264,18 +286,19 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/forced-call-refused",
     title: "400 on `tool_choice` `any` or `tool`",
-    cause: "Most new models refuse a forced call, and so does every model under manual thinking.",
+    cause: "Most new models reject a forced call. So does every model with `thinking.type` set to `enabled`.",
     remedy:
-      "Send `auto` with an instruction, make the tool strict, check that the call came, and retry if not. The middleware, the proxy and `callTool` do all of that.",
+      "Send `auto` with an instruction, make the tool strict, check that the model made the call, and retry if it did not. The middleware, the proxy and `callTool` do all of that.",
     rules: ["tool-choice/forced-unsupported", "tool-choice/forced-with-thinking"],
-    logged: [],
+    logged: ["log/forced-call-missed"],
     alsoKnownAs:
       "forcing fails after an upgrade, forced call not supported on a new model, tool_choice rejected, tool_choice required",
   },
   {
     id: "symptom/forced-for-json",
     title: "A forced call serves only to get JSON",
-    cause: "That was once the only way to get an answer in a schema. It fails on the models that refuse forced calls.",
+    cause:
+      "A forced call used to be the only way to get JSON that fits a schema. It fails on the models that reject forced calls.",
     remedy: "Put the schema in `output_config.format`, and read the answer from the text.",
     rules: ["tool-choice/forced-for-json"],
     logged: [],
@@ -284,8 +307,8 @@ export const SYMPTOMS: readonly Symptom[] = [
   {
     id: "symptom/irrelevant-call",
     title: "`any` calls an irrelevant tool with made-up input",
-    cause: "Under `any` the model has to call something, even when no tool fits.",
-    remedy: "Offer a tool that means none of these, or use `auto`. `callTool` has `allowDecline` for it.",
+    cause: "With `any`, the model has to call something, even when no tool fits.",
+    remedy: 'Offer a tool that means "no tool fits", or use `auto`. `callTool` has the option `allowDecline` for this.',
     rules: ["tool-choice/no-way-to-decline"],
     logged: [],
     alsoKnownAs: "tool_choice any calls an unrelated tool, random or unnecessary call, nonsense input, cannot decline",
@@ -294,7 +317,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/no-thinking-before-call",
     title: "No text or thinking comes before a forced call",
     cause: "A forced response starts with the call itself.",
-    remedy: "Where the reasoning or a remark matters, use `auto` and ask for the call in words.",
+    remedy: "If you need the reasoning or a comment, use `auto` and ask for the call in the prompt.",
     rules: ["tool-choice/forced-skips-thinking"],
     logged: [],
     alsoKnownAs: "no explanation with tool_choice, missing preamble, reasoning skipped",
@@ -303,9 +326,9 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/text-only-turn",
     title: "The last turn should be text only",
     cause:
-      "While tools are on offer, the model may call another. Taking `tools` away loses the whole cache, and on the newest models invalidates the thinking.",
+      "While it has tools, the model may make another call. Removing `tools` invalidates the whole cache. On the newest models, it also invalidates the thinking blocks.",
     remedy:
-      'Keep `tools` and send `tool_choice: { type: "none" }`, as `runTools` does in its closing turn. That loses the cached messages, and keeps tools and system prompt.',
+      'Keep `tools` and send `tool_choice: { type: "none" }`, as `runTools` does in its closing turn. This invalidates the cached messages, but keeps the cached tools and system prompt.',
     rules: ["cache/tool-choice-changed", "cache/tool-list-changed"],
     logged: [],
     alsoKnownAs:
@@ -315,7 +338,7 @@ export const SYMPTOMS: readonly Symptom[] = [
     id: "symptom/truncated-call",
     title: "A call's input is cut off",
     cause: "The response reached `max_tokens` in the middle of the call.",
-    remedy: "Do not run it. Ask again with a higher `max_tokens`, as `runTools` does.",
+    remedy: "Do not run the call. Send the request again with a higher `max_tokens`, as `runTools` does.",
     rules: [],
     logged: ["log/truncated-call"],
     alsoKnownAs: "stop_reason max_tokens, incomplete or partial arguments, empty input, unfinished json at max_tokens",

@@ -1,21 +1,30 @@
+import { unresolvedError } from "../engine/unresolved-error.js";
+import { FORMAT_RULES } from "../rules/format-rules.js";
 import { RULES } from "../rules/index.js";
 import { API_ERRORS } from "./api-errors.js";
-import type { Topic } from "./explanation.js";
+import { CLIENT_ERRORS, HIDDEN_ERROR } from "./client-errors.js";
+import type { KnownError, Topic } from "./explanation.js";
+import { SERVICE_ERRORS } from "./service-errors.js";
 import { SYMPTOMS, type Symptom } from "./symptoms.js";
+
+export const KNOWN_ERRORS: readonly KnownError[] = [...API_ERRORS, ...SERVICE_ERRORS, ...CLIENT_ERRORS];
+
+/** Every topic that an error's wording can lead to. */
+export const ERROR_TOPICS: readonly KnownError[] = [...RULES, ...FORMAT_RULES, ...KNOWN_ERRORS];
 
 export function topicOf({ id, title, cause, remedy, rules }: Symptom): Topic {
   return { id, summary: title, why: cause, hint: remedy, related: rules };
 }
 
-/** By id. A finding that only a log can show leads to its symptom. */
+/** The topics by id. The id of a `doctor` finding leads to its symptom. */
 export const TOPICS: ReadonlyMap<string, Topic> = new Map([
-  ...[...RULES, ...API_ERRORS].map((topic): [string, Topic] => [topic.id, topic]),
+  ...[...ERROR_TOPICS, HIDDEN_ERROR, unresolvedError].map((topic): [string, Topic] => [topic.id, topic]),
   ...SYMPTOMS.flatMap((symptom) =>
     [symptom.id, ...symptom.logged].map((id): [string, Topic] => [id, topicOf(symptom)]),
   ),
 ]);
 
-/** The topic with this id, or all those of a family that is given as `cache/*`. */
+/** The topic with this id, or all topics of a family such as `cache/*`. */
 export function topicsNamed(text: string): Topic[] {
   const id = text
     .trim()

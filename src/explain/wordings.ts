@@ -1,11 +1,9 @@
 import type { Wording } from "../api/rejection.js";
-import { RULES } from "../rules/index.js";
-import { API_ERRORS } from "./api-errors.js";
 import type { Topic } from "./explanation.js";
 import { PARAPHRASES } from "./paraphrases.js";
-import { TOPICS } from "./topics.js";
+import { ERROR_TOPICS, TOPICS } from "./topics.js";
 
-export interface Worded {
+export interface TopicWording {
   topic: Topic;
   wording: Wording;
 }
@@ -22,11 +20,11 @@ const LIKELIEST = [
 
 const likelihoodOf = ({ id }: Topic): number => (LIKELIEST.includes(id) ? LIKELIEST.indexOf(id) : LIKELIEST.length);
 
-/** Every wording that is known, the likelier cause first. A rule lists its usual wording before its rarer ones. */
-export const WORDINGS: readonly Worded[] = [
-  ...[...RULES, ...API_ERRORS]
-    .flatMap((topic) => topic.wording.map((wording, rank) => ({ topic, wording, rank })))
-    .sort((first, second) => likelihoodOf(first.topic) - likelihoodOf(second.topic) || first.rank - second.rank),
+/** All known wordings, the more likely cause first. A rule lists its usual wording before its rarer ones. */
+export const WORDINGS: readonly TopicWording[] = [
+  ...ERROR_TOPICS.flatMap((topic) => topic.wording.map((wording, rank) => ({ topic, wording, rank }))).sort(
+    (first, second) => likelihoodOf(first.topic) - likelihoodOf(second.topic) || first.rank - second.rank,
+  ),
   ...PARAPHRASES.flatMap(([wording, ...ids]) =>
     ids.flatMap((id) => TOPICS.get(id) ?? []).map((topic) => ({ topic, wording })),
   ),

@@ -1,3 +1,4 @@
+import { FORMAT_RULES } from "./format-rules.js";
 import { RULES } from "./index.js";
 import type { Example } from "./rule.js";
 
@@ -6,6 +7,6 @@ import type { Example } from "./rule.js";
  * this module with a table, so that an application which bundles only the middleware does not ship them.
  */
 export function docsOf(id: string): { why: string; example: Example | undefined } | undefined {
-  const rule = RULES.find((each) => each.id === id);
+  const rule = [...RULES, ...FORMAT_RULES].find((each) => each.id === id);
   return rule && { why: rule.why, example: rule.examples().invalid[0] };
 }

@@ -31,8 +31,21 @@ test("reads the error from standard input, and finds the tool and the fix in a r
   const cwd = folderWith({ "request.json": requestWith({ tools: [tool("fine"), tool("files.read\u001b[2J")] }) });
   const { code, stdout } = await toolmend(["explain", "-", "--request", "request.json"], { input: BAD_NAME, cwd });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/tool: files\.read\\u001b.*at tools\.1\.name: .*fix: .*--apply tools\/invalid-name/s);
+  expect(stdout).toMatch(/tool: files\.read\\u001b.*at tools\.1\.name: .*fix: .*safe; toolmend fix --error TEXT\)/s);
   expect(stdout).not.toContain("\u001b");
+});
+
+test("reads a piped error without a dash", async () => {
+  const cwd = folderWith({ "request.json": requestWith({ tools: [tool("fine"), tool("files.read")] }) });
+  expect((await toolmend(["explain"], { input: `\uFEFF${BAD_NAME}\r\n` })).stdout).toMatch(/^tools\/invalid-name: /);
+  const located = await toolmend(["explain", "--request", "request.json"], { input: BAD_NAME, cwd });
+  expect(located.stdout).toContain("tool: files.read");
+});
+
+test("names the flag that applies the fix, and what a user of the app can do", async () => {
+  const { stdout } = await toolmend(["explain", "`temperature` is deprecated for this model."]);
+  expect(stdout).toContain("fix: toolmend fix --error TEXT --migrate, or the middleware with { migrate: true }");
+  expect(stdout).toMatch(/if you only use the app: .*`toolmend run --migrate -- COMMAND`/);
 });
 
 test("takes a list of tools for the request, and reports as JSON", async () => {

@@ -109,7 +109,16 @@ test.each([
   ['529 {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}', "api/overloaded"],
   ["Overloaded", "api/overloaded"],
   ["This request would exceed your organization's rate limit of 50 requests per minute", "api/rate-limit"],
-  ["Unexpected value(s) `tools-2031` for the `anthropic-beta` header.", "api/unknown-beta"],
+  ["Unexpected value(s) `tools-2031` for the `anthropic-beta` header.", "parameters/rejected-beta"],
+  ["API Error: Output blocked by content filtering policy", "api/output-filtered"],
+  ["API Error: 400 Guardrail was enabled but\n   input is in incorrect format.", "api/guardrail"],
+  ["400 data retention mode 'default' is not available for this model", "api/data-retention"],
+  [body("anthropic-version: header is required"), "api/version-header"],
+  [body("response_format.type: Input should be 'json_schema'"), "api/openai-endpoint"],
+  [body("response_format.json_schema.strict: Field required"), "api/openai-endpoint"],
+  ["AI_NoObjectGeneratedError: No object generated: could not parse the response.", "client/no-object-generated"],
+  ["Model response did not contain a call to the required tool 'weather'.", "client/tool-choice-violation"],
+  ['400 {"details":{"error_code":"forced_call_failed","attempts":3}}', "client/forced-call-failed"],
   ["{'type': 'authentication_error', 'message': 'invalid x-api-key'}", "api/authentication"],
   ['404 {"type":"error","error":{"type":"not_found_error","message":"model: claude-2"}}', "api/unknown-model"],
 ])("has an answer for what no request shows: %s", (text, rule) => {
@@ -117,10 +126,49 @@ test.each([
 });
 
 test.each([
+  "API Error: 400",
+  "400 Bad Request",
+  "AxiosError: Request failed with status code 400",
+  "Client error '400 Bad Request' for url 'https://api.example.com/v1/messages'",
+  body("Error").replace("{", '400 {"request_id":"req_011Cabc",'),
+  "LLM request failed: provider rejected the request schema or tool payload.",
+  '{"error":{"message":"Provider returned error","code":400}}',
+])("says how to get the message that %j hides", (text) => {
+  expect(explain(text)).toMatchObject([{ rule: "client/hidden-error", appHint: expect.stringContaining("--record") }]);
+});
+
+test("a gateway's own words do not hide the API's message behind them", () => {
+  expect(rulesFor(`Provider returned error: ${NO_RESULT}`)[0]).toBe("pairing/missing-result");
+});
+
+test("a result for a server tool's call is not blamed on trimming", () => {
+  const [best, next] = explain("unexpected `tool_use_id` found in `tool_result` blocks: srvtoolu_01A");
+  expect([best.rule, next.rule]).toEqual(["symptom/result-for-server-call", "pairing/orphan-result"]);
+  expect(`${best.why} ${best.hint}`).not.toMatch(/trim|cut/i);
+});
+
+test("a block's cache_control is not taken for the top-level field", () => {
+  const text = "cache_control: Extra inputs are not permitted";
+  expect(rulesFor(`messages.0.content.0.text.${text}`)).not.toContain("cache-control/automatic");
+  expect(rulesFor(text)[0]).toBe("cache-control/automatic");
+});
+
+test.each([
+  [NO_RESULT, {}, /saved history.*`toolmend run -- COMMAND`/],
+  ["tools.3.custom.input_schema: JSON schema is invalid.", {}, /MCP server.*`toolmend run -- COMMAND`/],
+  ["`temperature` is deprecated for this model.", { flag: "--migrate", option: "migrate: true" }, /run --migrate/],
+])("says how to apply the fix for: %s", (text, fix, appHint) => {
+  const [best] = explain(text);
+  expect(best.fix).toEqual(fix);
+  expect(best.appHint).toMatch(appHint);
+});
+
+test.each([
   "",
   "tool",
   "hello world",
-  "API Error: 400",
+  "API Error: 400 something new went wrong",
+  JSON.stringify({ message: "Provider returned error", metadata: { raw: body("Something new went wrong.") } }),
   body("Something new went wrong."),
   "TypeError: Cannot read properties of undefined (reading 'content')",
   "Error: connect ECONNREFUSED 127.0.0.1:8080",

@@ -66,3 +66,19 @@ test("looks for a symptom's causes", () => {
     { rule: "symptom/one-call-at-a-time", findings: [{ rule: "pairing/split-results" }] },
   ]);
 });
+
+test("reads a Converse request, and answers with its paths", () => {
+  const request = {
+    modelId: "global.anthropic.claude-opus-5",
+    toolConfig: { tools: [{ toolSpec: { name: "weather", inputSchema: { json: { type: "object" } } } }] },
+    messages: [
+      { role: "user", content: [{ text: "Weather?" }] },
+      { role: "assistant", content: [{ toolUse: { toolUseId: "tooluse_1", name: "weather", input: {} } }] },
+      { role: "user", content: [{ text: "Hello?" }] },
+    ],
+  };
+  const text = "Expected toolResult blocks at messages.2.content for the following Ids: tooluse_1";
+  expect(explain(text, { request })).toMatchObject([
+    { rule: "pairing/missing-result", findings: [{ path: expect.stringMatching(/^messages\.1\.content\.0/) }] },
+  ]);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { API_ERRORS } from "../../src/explain/api-errors.js";
+import { HIDDEN_ERROR } from "../../src/explain/client-errors.js";
 import { SYMPTOMS } from "../../src/explain/symptoms.js";
+import { KNOWN_ERRORS } from "../../src/explain/topics.js";
 import { explain } from "../../src/index.js";
 import { RULES } from "../../src/rules/index.js";
 
@@ -21,6 +22,8 @@ const DESCRIPTIONS = {
   "cache-unshared": ["cache is not shared across conversations"],
   "missing-result": ["session stuck after an interrupt"],
   "unfinished-server-call": ["web search call without a result", "pause_turn"],
+  "result-for-server-call": ["srvtoolu"],
+  "history-trimmed": ["sliding window"],
   "strict-pattern": ["lookahead in a pattern"],
   "all-deferred": ["all tools deferred"],
   "edited-thinking": ["modified thinking blocks", "thinking signature"],
@@ -52,15 +55,16 @@ test("symptoms name only rules that exist", () => {
 
 test("a rule's id gives its reason, its hint and an example", () => {
   for (const { id, summary, why, hint, examples } of RULES) {
-    const [example] = examples().invalid;
-    expect(explain(` ${id}\n`)).toEqual([{ rule: id, match: "id", summary, why, hint, example }]);
+    const [example] = examples().invalid.map(({ repaired, ...given }) => ({ ...given, mended: repaired }));
+    expect(explain(` ${id}\n`)).toMatchObject([{ rule: id, match: "id", summary, why, hint }]);
+    expect(explain(id)[0].example).toEqual(example);
   }
 });
 
 test("a family gives its rules, and a few words find one", () => {
   const family = RULES.map(({ id }) => id).filter((id) => id.startsWith("cache/"));
   expect(explain("cache/*").map(({ rule }) => rule)).toEqual(family);
-  expect(explain("too many cache markers")[0].rule).toBe("cache-control/too-many");
+  expect(explain("too many cache breakpoints")[0].rule).toBe("cache-control/too-many");
 });
 
 test("the troubleshooting page is up to date", async () => {
@@ -76,15 +80,17 @@ test("the troubleshooting page is up to date", async () => {
   const page = [
     "<!-- Generated from src/explain by `npm run docs`. -->",
     "# Troubleshooting",
-    "For an error message, use [`toolmend explain`](explain.md). For a run that goes badly without one, use [`toolmend doctor`](doctor.md), or look for it here. [Prompt caching](caching.md) has more on the cache.",
+    "For an error message, use [`toolmend explain`](explain.md). If there is no error message, use [`toolmend doctor`](doctor.md) on a log, or look for the symptom here. [Prompt caching](caching.md) has more on the cache.",
     "## Symptoms",
     ...symptoms,
-    "## Errors that no rule foresees",
-    "The request alone does not show these, so `check` is silent on them. `explain` knows them.",
+    "## Errors that no rule can find",
+    "The request body does not show the cause of these errors, so `check` does not report them. `explain` knows them.",
     [
       "| Id | Error | Cause | Remedy |",
       "|---|---|---|---|",
-      ...API_ERRORS.map(({ id, summary, why, hint }) => `| \`${id}\` | ${summary} | ${why} | ${hint} |`),
+      ...[...KNOWN_ERRORS, HIDDEN_ERROR].map(
+        ({ id, summary, why, hint }) => `| \`${id}\` | ${summary} | ${why} | ${hint} |`,
+      ),
     ].join("\n"),
   ];
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/troubleshooting.md");

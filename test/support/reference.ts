@@ -3,6 +3,7 @@ import { MODELS, MODELS_AS_OF } from "../../src/api/models.js";
 import { check } from "../../src/index.js";
 import { groupBy } from "../../src/json/value.js";
 import { baseRequest } from "../../src/rules/example-parts.js";
+import { FORMAT_RULES } from "../../src/rules/format-rules.js";
 import { RULES } from "../../src/rules/index.js";
 import { requestWith } from "./values.js";
 
@@ -15,7 +16,7 @@ const asProse = (words) => words.replace(/(`[^`]*`)|</g, (_, code) => code ?? "&
 
 const familyOf = ({ id }) => id.split("/")[0];
 export const FAMILIES = groupBy(
-  RULES.toSorted((first, second) => (first.id < second.id ? -1 : 1)),
+  [...RULES, ...FORMAT_RULES].toSorted((first, second) => (first.id < second.id ? -1 : 1)),
   familyOf,
 );
 

@@ -25,26 +25,34 @@ export async function runExplain(words: readonly string[], flags: ExplainFlags):
   if (!best) {
     process.exitCode = EXIT.errorsRemain;
     remark("toolmend does not know this error, rule or symptom.");
-    remark("toolmend check finds the faults in a request, and toolmend explain alone lists the symptoms.");
-  } else if (best.rule.startsWith("api/")) {
+    remark(
+      "If you have the request, run toolmend check on it. For a list of symptoms, run toolmend explain with no input.",
+    );
+  } else if (/^(api|client)\//.test(best.rule)) {
     return;
   } else if (best.findings?.length === 0) {
-    remark("The request does not show this fault. A client or a gateway may have changed it on its way to the API.");
+    remark(
+      "The request does not show this problem. A client or a gateway may have changed it before it reached the API.",
+    );
   } else if (!best.findings && (best.match === "wording" || best.match === "fragment")) {
-    remark("Add --request FILE to get the place and the fix.");
+    remark("Add --request FILE to get the exact location and its fix.");
   }
 }
 
 async function readQuestion(words: readonly string[], flags: ExplainFlags): Promise<string | undefined> {
   const mistyped = words.map((word) => /^(--[a-z][a-z-]{0,30})(=|$)/.exec(word)?.[1]).find(Boolean);
   if (mistyped) throw new UsageError(`unknown option ${mistyped}. Add --help to see the usage.`);
-  if (words.length === 0 && flags.error === undefined && flags.request !== undefined) {
-    throw new UsageError("give the error that this request got. Without one, use toolmend check.");
-  }
-  if (words.join() !== STANDARD_INPUT) return words.length > 0 ? words.join(" ") : flags.error;
-  if (flags.request === STANDARD_INPUT)
+  if (words.join() === STANDARD_INPUT) {
+    if (flags.request !== STANDARD_INPUT) return (await readText(STANDARD_INPUT)).text;
     throw new UsageError("the error and the request cannot both be on standard input.");
-  return (await readText(STANDARD_INPUT)).text;
+  }
+  if (words.length > 0 || flags.error !== undefined) return words.join(" ") || flags.error;
+
+  const isPiped = !process.stdin.isTTY && flags.request !== STANDARD_INPUT;
+  const piped = isPiped ? (await readText(STANDARD_INPUT)).text : "";
+  if (piped.trim() !== "") return piped;
+  if (flags.request === undefined) return undefined;
+  throw new UsageError("give the error that this request got. If there is no error, use toolmend check.");
 }
 
 async function readOptions(flags: ExplainFlags): Promise<ExplainOptions> {
@@ -61,6 +69,6 @@ function listSymptoms({ format }: ExplainFlags): void {
     printJson({ symptoms: SYMPTOMS.flatMap(({ id }) => explain(id)) });
   } else {
     print(symptomsAsText(SYMPTOMS, coloursFor(process.stdout)));
-    remark("Give toolmend explain one of these, an error, a rule's id, or a few words of your own.");
+    remark("Run toolmend explain with one of these ids, an error text, a rule id, or a few words.");
   }
 }

@@ -1,15 +1,14 @@
 import type { Explanation } from "../../explain/explanation.js";
 import type { Symptom } from "../../explain/symptoms.js";
 import { isObject } from "../../json/value.js";
-import type { Example } from "../../rules/rule.js";
 import { type Colours, printable } from "../terminal.js";
 
-const MOST_PLACES = 5;
+const MAX_FINDINGS = 5;
 
-/** How sure an answer is, where that is less than certain. */
+/** Notes for the kinds of match that are not certain. */
 const CAVEATS: Partial<Record<Explanation["match"], string>> = {
   fragment: "only a part of this error's wording was found",
-  place: "the request has this fault where the error points",
+  place: "the request has this problem at the path that the error names",
 };
 
 export function symptomsAsText(symptoms: readonly Symptom[], colours: Colours): string {
@@ -19,7 +18,7 @@ export function symptomsAsText(symptoms: readonly Symptom[], colours: Colours): 
   ).join("\n");
 }
 
-/** The likeliest answer in full, and the others in a line each unless the request bears them out. */
+/** Prints the most likely answer in full, and every answer that has findings. The others get one line each. */
 export function explanationsAsText(explanations: readonly Explanation[], colours: Colours): string {
   const isFamily = explanations.length > 1 && explanations[0]?.match === "id";
   const inFull = explanations.filter(({ findings }, index) => findings?.length || (index === 0 && !isFamily));
@@ -33,37 +32,48 @@ export function explanationsAsText(explanations: readonly Explanation[], colours
 }
 
 function inDetail(explanation: Explanation, colours: Colours): string[] {
-  const { rule, match, summary, why, hint, related = [], example, tool, findings = [] } = explanation;
+  const { rule, match, summary, why, hint, appHint, fix, related = [], example, tool, findings = [] } = explanation;
   const line = (label: string, words: string | undefined): string[] =>
     words ? [`  ${colours.dim(`${label}:`)} ${printable(words)}`] : [];
+  const isError = match === "wording" || match === "fragment";
+  const command = (flag?: string): string =>
+    ["toolmend fix", isError && "--error TEXT", flag].filter(Boolean).join(" ");
   const places = findings
-    .slice(0, MOST_PLACES)
+    .slice(0, MAX_FINDINGS)
     .flatMap((finding) => [
-      ...line(`at ${printable(finding.path) || "the top"}`, finding.message),
+      ...line(`at ${printable(finding.path) || "the top level"}`, finding.message),
       ...line("  hint", finding.hint === hint ? undefined : finding.hint),
-      ...line("  fix", finding.action && `${finding.action} (${finding.fix}; toolmend fix --apply ${finding.rule})`),
+      ...line("  fix", finding.action && `${finding.action} (${finding.fix}; ${command(finding.flag)})`),
     ]);
   return [
     `${colours.bold(rule)}: ${summary}`,
     ...line("note", CAVEATS[match]),
     ...line("tool", tool),
     ...places,
-    ...line("and", findings.length > MOST_PLACES ? `${findings.length - MOST_PLACES} more places` : undefined),
+    ...line("and", findings.length > MAX_FINDINGS ? `${findings.length - MAX_FINDINGS} more locations` : undefined),
     ...line("why", why),
     ...line("hint", hint),
+    ...line("fix", fix && findings.length === 0 ? `${command(fix.flag)}, or ${inLibrary(fix.option)}` : undefined),
+    ...line("if you only use the app", appHint),
     ...line("rules", related.join(", ")),
     ...(example ? [...line("example", example.title), ...exampleLines(example, colours)] : []),
   ];
 }
 
-function exampleLines({ request, context = {}, repaired = {} }: Example, colours: Colours): string[] {
-  const parts = Object.entries({ given: context, request, repaired }).filter(
+const inLibrary = (option: string | undefined): string =>
+  option ? `the middleware with { ${option} }` : "the middleware with its default options";
+
+function exampleLines(
+  { request, context = {}, mended = {} }: NonNullable<Explanation["example"]>,
+  colours: Colours,
+): string[] {
+  const parts = Object.entries({ options: context, request, repaired: mended }).filter(
     ([, fields]) => Object.keys(fields).length > 0,
   );
   return parts.flatMap(([label, fields]) => [`    ${colours.dim(`${label}:`)}`, ...outline(fields, "      ")]);
 }
 
-/** A field a line, and a message or a tool a line. */
+/** One line for each field, message or tool. */
 function outline(fields: object, indent: string): string[] {
   return Object.entries(fields).flatMap(([key, value]) => {
     const json = JSON.stringify(value) ?? "(removed)";

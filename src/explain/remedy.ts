@@ -1,0 +1,45 @@
+import { howToApply, isApplied } from "../engine/fix-policy.js";
+import { findAll, type RuleFinding } from "../engine/run-rules.js";
+import { detectFormat } from "../formats/detect.js";
+import { docsOf } from "../rules/docs.js";
+import { baseRequest } from "../rules/example-parts.js";
+import type { FixOptIn } from "./explanation.js";
+
+export const GO_BACK = "Go back to a message before the error (`/rewind` in Claude Code), or start a new conversation.";
+
+/** What a user can do without a fix, by the part of the request that has the problem. */
+const WORKAROUNDS: Readonly<Record<string, string>> = {
+  messages: `The problem is in the saved history, so a retry fails too. ${GO_BACK}`,
+  tools:
+    "One tool's definition fails every request, and it usually comes from an MCP server. Find it with `toolmend check --mcp COMMAND`, and update or turn off that server.",
+  system: "Update the app, or change its settings as the hint says.",
+};
+const SETTINGS_WORKAROUND = "Update the app, change this setting in the app, or choose the model that worked before.";
+
+const usualFindings = new Map<string, RuleFinding | undefined>();
+
+/** The finding of a rule's first example. It stands in for the user's request, when that is not given. */
+export function usualFindingOf(id: string): RuleFinding | undefined {
+  if (!usualFindings.has(id)) {
+    const example = docsOf(id)?.example;
+    const request = { ...baseRequest, ...example?.request };
+    const options = { ...example?.context, ...detectFormat(request, example?.context ?? {}) };
+    usualFindings.set(id, example && findAll(request, options).find(({ rule }) => rule.id === id));
+  }
+  return usualFindings.get(id);
+}
+
+export function optInFor(finding: RuleFinding): FixOptIn | undefined {
+  if (isApplied(finding, {})) return {};
+  const [flag, option] = [howToApply(finding, "cli"), howToApply(finding, "library")];
+  return flag ? { flag, option } : undefined;
+}
+
+/** What a person can do who uses the app and cannot change its code. */
+export function appHintFor(finding: RuleFinding): string {
+  const workaround = WORKAROUNDS[String(finding.path[0])] ?? SETTINGS_WORKAROUND;
+  const optIn = optInFor(finding);
+  if (!optIn) return workaround;
+  const command = ["toolmend run", optIn.flag, "-- COMMAND"].filter(Boolean).join(" ");
+  return `${workaround} Or start the app with \`${command}\`, which repairs its requests if it reads \`ANTHROPIC_BASE_URL\`.`;
+}
