@@ -1,6 +1,7 @@
 interface NodeModules {
   "node:events": { once: typeof import("node:events").once };
   "node:stream/consumers": typeof import("node:stream/consumers");
+  "node:fs": typeof import("node:fs");
   "node:http": typeof import("node:http");
   "node:zlib": typeof import("node:zlib");
 }

@@ -2,12 +2,12 @@ import { validateOptions } from "../engine/options.js";
 import type { Address, Listening } from "../http/listen.js";
 import { serve } from "../http/serve.js";
 import type { MockOptions } from "./options.js";
+import { openReplayLog } from "./replay/replay-log.js";
 import type { ScriptedPart } from "./script/script.js";
-import { serveApi } from "./server.js";
+import { serveRequest } from "./server.js";
 import type { ReceivedRequest } from "./state/request-log.js";
-import { ServerState } from "./state/state.js";
-
-export type { MockOptions };
+import { Sessions } from "./state/sessions.js";
+import type { Setup } from "./state/state.js";
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -16,46 +16,57 @@ export interface MockApi {
   readonly fetch: Fetch;
   /** For `new Anthropic(server.clientOptions)`. */
   readonly clientOptions: { baseURL: string; apiKey: string; fetch: Fetch };
-  /** Oldest first. Only the latest thousand are kept. */
+  /** The latest 1,000 requests, oldest first. */
   readonly requests: readonly ReceivedRequest[];
-  /** Adds one reply to the script. With no content among its parts, the server supplies that. */
+  /** Adds one reply to the script. If no part is content, the server chooses the content. */
   reply(...parts: ScriptedPart[]): MockApi;
-  /** Sets the reply for whenever the script has no other. */
+  /** Sets the reply to use when the script has no other. */
   always(...parts: ScriptedPart[]): MockApi;
-  /** Forgets the script, the requests, the threads and the cache. */
+  /** Throws if replies that were added with `reply` are still unused. */
+  assertDone(): void;
+  /** Forgets the script, the requests, the threads, the batches and the cache. A replay starts again. */
   reset(): void;
-  /** Serves the same script over HTTP: on loopback and a free port, unless told otherwise. */
+  /** Also serves over HTTP, by default on loopback and a free port. This needs Node. */
   listen(address?: Address): Promise<Listening>;
 }
 
-/** An offline Messages API that refuses what the real one refuses. */
-export function mockApi(options: MockOptions = {}): MockApi {
+/** Creates a test server: an offline Messages API that rejects what the real one rejects. */
+export function mockApi({ replay, ...options }: MockOptions = {}): MockApi {
   validateOptions(options);
-  let state = new ServerState(options);
+  const replayLog = replay === undefined ? undefined : openReplayLog(replay, options.onWarning ?? console.warn);
+  // A log that cannot be read is reported to each request.
+  replayLog?.catch(() => {});
+  return createTestServer({ ...options, replayLog });
+}
+
+export function createTestServer(setup: Setup): MockApi {
+  const sessions = new Sessions(setup);
   const fetch: Fetch = async (input, init) => {
     const request = input instanceof Request && !init ? input : new Request(input, init);
-    // A request's own signal stops following the caller's once the request has been collected.
-    return serveApi(state, request, init?.signal ?? request.signal);
+    // `request.signal` stops following the caller's signal once the request has been garbage collected.
+    return serveRequest(sessions, request, init?.signal ?? request.signal);
   };
 
   const server: MockApi = {
     fetch,
-    // A client that loses the `fetch` must not reach the real API.
+    // Nothing listens on this port, so a client that ignores `fetch` cannot reach the real API.
     clientOptions: { baseURL: "http://127.0.0.1:9", apiKey: "mock-key", fetch },
     get requests() {
-      return state.requests.values();
+      return sessions.get().requests.values();
     },
     reply(...parts) {
-      state.script.add(parts);
+      sessions.get().script.add(parts);
       return server;
     },
     always(...parts) {
-      state.script.setStanding(parts);
+      sessions.get().script.setAlways(parts);
       return server;
     },
-    reset() {
-      state = new ServerState(options);
+    assertDone() {
+      const unused = sessions.get().script.describeUnused();
+      if (unused) throw new Error(`toolmend mock: ${unused}`);
     },
+    reset: () => sessions.reset(),
     listen: (address) => serve(fetch, address),
   };
   return server;

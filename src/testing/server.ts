@@ -2,18 +2,25 @@ import { errorResponse } from "../api/errors.js";
 import { httpError, RequestError } from "./request-error.js";
 import { batchesRoute } from "./routes/batches.js";
 import { withBedrockError } from "./routes/bedrock.js";
+import { controlRoute, sessionNameOf } from "./routes/control.js";
 import { messagesRoute } from "./routes/messages.js";
 import { modelsRoute } from "./routes/models.js";
 import { type Incoming, readBodyText } from "./routes/read-request.js";
 import type { ReceivedRequest, RequestBody } from "./state/request-log.js";
+import type { Sessions } from "./state/sessions.js";
 import type { ServerState } from "./state/state.js";
 
 /** Each route returns `undefined` for a request that is not its own. */
 const ROUTES = [batchesRoute, messagesRoute, modelsRoute];
 
-/** Logs a request to the API, passes it to its route, and turns a `RequestError` into a response. */
-export async function serveApi(state: ServerState, http: Request, signal: AbortSignal): Promise<Response> {
+/** Every request starts here. */
+export async function serveRequest(sessions: Sessions, http: Request, signal: AbortSignal): Promise<Response> {
   signal.throwIfAborted();
+  return (await controlRoute(sessions, http)) ?? serveApi(sessions.get(sessionNameOf(http.url)), http, signal);
+}
+
+/** Logs a request to the API, passes it to its route, and turns a `RequestError` into a response. */
+async function serveApi(state: ServerState, http: Request, signal: AbortSignal): Promise<Response> {
   const requestId = state.ids.next("req");
   const headers = Object.fromEntries(http.headers);
   const received: ReceivedRequest = { method: http.method, url: http.url, headers, text: "", body: {} as RequestBody };

@@ -33,8 +33,37 @@ test("it follows a script file as people save it", async () => {
   expect((await client.messages.create(base)).content).toMatchObject([{ text: "Done." }]);
 });
 
+test("it replays a log, warns on standard error, and returns to its script after a reset", async () => {
+  const response = { id: "msg_1", content: [{ type: "text", text: "Recorded." }], stop_reason: "end_turn" };
+  const folder = folderWith({
+    "log.jsonl": `${JSON.stringify({ request: base, response })}\n`,
+    "script.json": JSON.stringify([{ type: "tool_use", name: "wether" }]),
+  });
+  const { child, remarks, client } = await start(
+    "--script",
+    join(folder, "script.json"),
+    "--replay",
+    join(folder, "log.jsonl"),
+  );
+  const next = async () => (await client.messages.create(base)).content[0];
+  expect([await next(), await next()]).toMatchObject([{ name: "wether" }, { text: "Recorded." }]);
+  await fetch(`${client.baseURL}/_toolmend/reset`, { method: "POST" });
+  expect(await next()).toMatchObject({ name: "wether" });
+  child.kill();
+  expect(await remarks).toContain('calls the tool "wether"');
+});
+
 test.each([
-  [["Fine.", { text: "Hi" }], /script\.json: reply 2: .* is no part of a reply/],
+  ["missing.jsonl", "cannot read missing.jsonl: no such file"],
+  ["notes.txt", "notes.txt: The log has no response"],
+])("it does not start with the log %s", async (name, message) => {
+  const cwd = folderWith({ "notes.txt": "Hello" });
+  const outcome = await toolmend(["mock", "--port", "0", "--replay", name], { cwd });
+  expect(outcome).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.each([
+  [["Fine.", { text: "Hi" }], /script\.json: reply 2: .* is not a part of a reply/],
   [{ reply: [] }, /found the key "reply"/],
 ])("it names the mistake in %j", async (script, message) => {
   const cwd = folderWith({ "script.json": script });

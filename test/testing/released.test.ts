@@ -1,14 +1,13 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadScript } from "../../src/testing/script/script-file.js";
 import { setUp } from "./support.js";
 
 // Version 0.1.0 made these files. Users have such files too, so they must never be regenerated.
 const read = (name) => readFileSync(new URL(`released/${name}`, import.meta.url), "utf8");
 
 test("a script file gives the same responses as in the first release", async () => {
-  const { server, post } = setUp();
-  loadScript(server, JSON.parse(read("script.json")));
+  const { post } = setUp();
+  await post({}, { path: "/_toolmend/replies", body: read("script.json") });
   for (const line of read("script-responses.jsonl").trim().split("\n")) {
     const response = await post();
     const { usage: _, ...body } = await response.json();

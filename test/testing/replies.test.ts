@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { callInstruction } from "../../src/fixes/instruction.js";
-import { fault, serverCall, stopReason, thinking, toolCall } from "../../src/testing/index.js";
+import { fault, serverCall, stopReason, thinking, toolCall, usage } from "../../src/testing/index.js";
 import { BoundedMap } from "../../src/testing/state/bounded-map.js";
-import { question, roundOf, setUp, typesIn, weather } from "./support.js";
+import { base, question, roundOf, setUp, typesIn, weather } from "./support.js";
 
 const saying = (content) => ({ messages: [{ role: "user", content }] });
 const namesIn = ({ content }) => content.flatMap(({ name }) => name ?? []);
@@ -52,9 +52,73 @@ describe("a script", () => {
     [fault({ cutAfter: 1 }), /"fault.cutAfter" is unknown.*cutAfterEvents/],
     [{ type: "tool_use" }, /"name" is missing/],
     [{ error: { status: 200 } }, /out of range/],
-    [undefined, /no part of a reply/],
+    [undefined, /not a part of a reply/],
   ])("rejects the mistake %j at once", (part, message) => {
     expect(() => setUp().server.reply(part)).toThrow(message);
+  });
+
+  test("fails assertDone while replies are unused, and shows them", async () => {
+    const { server, create } = setUp();
+    server.reply("One.").reply(toolCall("clock")).always("More.");
+    await create();
+    expect(() => server.assertDone()).toThrow(/2 replies, but requests used only 1.*"name":"clock"/);
+    await create();
+    server.assertDone();
+  });
+
+  test.each([
+    ["a part", ["Hi.", usage({ input_tokens: 7, cache_creation_input_tokens: 900 })]],
+    ["a saved response", { content: ["Hi."], usage: { input_tokens: 7, cache_creation_input_tokens: 900 } }],
+    [
+      "a stop reason",
+      ["Hi.", { stop_reason: "end_turn", usage: { input_tokens: 7, cache_creation_input_tokens: 900 } }],
+    ],
+  ])("returns the usage in %s, and estimates the rest", async (_, parts) => {
+    const { server, client, create } = setUp();
+    server.always(parts);
+    for (const message of [await create(), await client.messages.stream(base).finalMessage()]) {
+      expect(message.usage).toMatchObject({ input_tokens: 7, cache_creation: { ephemeral_5m_input_tokens: 900 } });
+      expect(message.usage.output_tokens).toBeGreaterThan(1);
+    }
+  });
+
+  test("sends a call to a tool that was not offered, and warns unless that is intended", async () => {
+    const warnings = [];
+    const { server, create } = setUp({ onWarning: (message) => warnings.push(message) });
+    server
+      .reply(toolCall("wether"))
+      .reply(toolCall("wether"), fault({ unknownTool: true }))
+      .always(toolCall("clock"));
+    expect([await create(), await create(), await create()].flatMap(namesIn)).toEqual(["wether", "wether", "clock"]);
+    expect(warnings).toEqual([expect.stringMatching(/"wether".*It offers: weather, clock\./)]);
+
+    const removal = {
+      role: "system",
+      content: [{ type: "tool_removal", tool: { type: "tool_reference", name: "clock" } }],
+    };
+    await create({ model: "claude-opus-5-6", betas: ["inline-tools-2026-09-15"], messages: [question, removal] });
+    expect(warnings[1]).toMatch(/"clock".*It offers: weather\./);
+  });
+
+  test("does not repeat an id that an earlier run left in the history", async () => {
+    const messages = [question];
+    for (let run = 0; run < 3; run++) {
+      const { server, create } = setUp({ refuseDoubtful: true });
+      server.reply(serverCall("web_search", {}, []), toolCall("clock"), toolCall("weather"));
+      messages.push(...roundOf(await create({ model: "claude-opus-5-6", messages })));
+    }
+    const ids = messages.flatMap(({ content }) => content).flatMap(({ id }) => id ?? []);
+    expect(new Set(ids).size).toBe(9);
+  });
+
+  test("continues a turn that another server paused", async () => {
+    const request = { model: "claude-opus-5-6", tools: [{ type: "web_search_20250305", name: "web_search" }] };
+    const [first, second] = [setUp(), setUp()];
+    first.server.reply(serverCall("web_search"));
+    const { content } = await first.create(request);
+    const rest = await second.create({ ...request, messages: [question, { role: "assistant", content }] });
+    const whole = { role: "assistant", content: [...content, ...rest.content] };
+    await second.create({ ...request, messages: [question, whole, question] });
   });
 
   test("starts afresh, ids included, after a reset", async () => {

@@ -6,9 +6,10 @@ import type { MockFlags } from "./run.js";
 export function addMock(program: Command): void {
   const command = program
     .command("mock")
-    .description("serve an offline Messages API that refuses what the real one refuses")
-    .option("--script <file>", "the replies to give, as JSON; without it the server answers by itself")
-    .option("--refuse-doubtful", "also refuse what the API may or may not refuse")
+    .description("run the test server: an offline Messages API that rejects what the real one rejects")
+    .option("--script <file>", "the replies to give, as JSON; without it the server gives default replies")
+    .option("--replay <log...>", "answer from recorded traffic: any files or folders that doctor reads")
+    .option("--refuse-doubtful", "also reject requests that the API may reject (warnings)")
     .action(async (flags: MockFlags) => (await import("./run.js")).runMock(flags));
   for (const option of [...addressOptions(8788), ...ruleOptions()]) command.addOption(option);
 }

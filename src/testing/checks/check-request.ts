@@ -23,7 +23,8 @@ export interface CheckedRequest {
 }
 
 /** Runs every check in the API's order, and throws a `RequestError` for the first one that fails. */
-export function checkRequest(state: ServerState, body: unknown, context: Context): CheckedRequest {
+export async function checkRequest(state: ServerState, body: unknown, context: Context): Promise<CheckedRequest> {
+  const recorded = (await state.replay?.ready())?.signatures;
   const { models, refuseDoubtful = false } = state.options;
   const sent = new IndexedRequest(body, { ...context, models });
   const request = sent.scan.tooDeep ? sent : state.threads.expand(sent);
@@ -33,7 +34,7 @@ export function checkRequest(state: ServerState, body: unknown, context: Context
   if (request.scan.tooDeep) throw new RequestError(400, "toolmend mock: The request is nested too deeply to be read.");
   if (refuseDoubtful) checkModelExists(request.modelName, models);
 
-  const signatures = new Signatures(request, () => !refuseDoubtful);
+  const signatures = new Signatures(request, { refuseDoubtful, recorded });
   const tokens = runningTokens(prefixPartsOf(signatures.prompt)).at(-1) ?? 0;
   checkContextWindow(request, tokens);
   return { sent, request, signatures, tokens };

@@ -37,6 +37,8 @@ const DIFFERS = {
 
 /** Verifies the signed blocks of one request, and signs those of its reply. The constructor throws for a bad block. */
 export class Signatures {
+  /** The ids of the responses whose thinking blocks are in the request. */
+  readonly responseIds = new Set<string>();
   /** The thinking blocks that the API would drop, because the conversation before them has changed. */
   readonly #dropped: Block[] = [];
   readonly #prefix: BoundPrefix;
@@ -45,8 +47,8 @@ export class Signatures {
 
   constructor(
     private readonly request: IndexedRequest,
-    /** Whether to accept a signature that was not made by the test server. */
-    private readonly acceptsForeign: (signature: string) => boolean,
+    /** These decide about signatures from elsewhere. `recorded` holds those of the log that is being replayed. */
+    private readonly foreign: { refuseDoubtful: boolean; recorded?: ReadonlySet<string> },
   ) {
     if (isSet(valueAt(request.body, SETTING)) && !hasBeta(request.context, BETA)) {
       throw this.#error({ path: SETTING }, EXTRA_INPUT[0], "shape/missing-beta");
@@ -78,14 +80,16 @@ export class Signatures {
     return new IndexedRequest(edited(body, removals), options);
   }
 
-  /** Signs the content of the response with this id. */
-  sign(content: readonly JsonObject[], response: string): JsonObject[] {
+  /** Signs the content of the response with this id. With `keepsForeign`, signatures from the real API stay. */
+  sign(content: readonly JsonObject[], response: string, keepsForeign = false): JsonObject[] {
     const lastTurn = this.request.turns.at(-1);
     const paused = lastTurn?.messages.map((message) => this.#lastInMessage.get(message)).findLast(Boolean);
     const origin = { response, began: paused?.began ?? response, bound: this.#checksPrefix };
     return content.map((block, position) => {
       const { system, tools, history, follows } = this.#prefix;
-      if (block.type === "compaction" && isSet(this.request.body.compaction)) {
+      const old = asString(block.signature ?? block.data);
+      const isKept = keepsForeign && old && !isOwnSignature(old);
+      if (block.type === "compaction" && isSet(this.request.body.compaction) && !isKept) {
         return signCompaction(block, this.#checksPrefix ? history : "");
       }
       if (!isThinking(block.type)) {
@@ -94,7 +98,7 @@ export class Signatures {
       }
       const text = digest(block.thinking);
       const signature = encodeSignature({ ...origin, position, text, system, tools, history, follows });
-      const signed = { ...block, [block.type === "thinking" ? "signature" : "data"]: signature };
+      const signed = isKept ? block : { ...block, [block.type === "thinking" ? "signature" : "data"]: signature };
       this.#prefix.passThinking(signed);
       return signed;
     });
@@ -109,13 +113,14 @@ export class Signatures {
     const text = signatureOf(block.value);
     const isOwn = isOwnSignature(text);
     const signature = isOwn ? decodeSignature<ThinkingSignature>(text) : undefined;
-    if (isOwn ? !signature : !this.acceptsForeign(text) || isInOwnReply(block)) {
+    if (isOwn ? !signature : !this.#acceptsForeign(block)) {
       throw this.#error(block, INVALID_SIGNATURE[block.type === "thinking" ? 0 : 1], "thinking/invalid-block");
     }
     if (signature) {
       if (signature.text !== digest(block.value.thinking) || this.#isOutOfPlace(block, signature)) {
         throw this.#error(block, THINKING_MODIFIED, "thinking/edited-block");
       }
+      this.responseIds.add(signature.response);
       this.#lastInMessage.set(block.message, signature);
       const changed = signature.bound && this.#checksPrefix ? this.#changedPart(signature) : undefined;
       if (changed) {
@@ -124,6 +129,12 @@ export class Signatures {
       }
     }
     this.#prefix.passThinking(block.value);
+  }
+
+  #acceptsForeign({ value, message }: Block): boolean {
+    if (this.foreign.recorded?.has(signatureOf(value))) return true;
+    // A message with one of this server's tool call ids came from this server, so its signature must be ours too.
+    return !this.foreign.refuseDoubtful && !message.blocks.some((block) => isOwnId(block.value.id));
   }
 
   /** Whether a block is repeated, reordered, or in one message with a response that it did not continue. */
@@ -156,6 +167,3 @@ export class Signatures {
     return new RequestError(400, fillWording(wording, valuesAt(this.request, path)) ?? wording, { rule });
   }
 }
-
-/** A message with one of this server's tool call ids came from this server, so its signature must be ours too. */
-const isInOwnReply = ({ message }: Block): boolean => message.blocks.some(({ value }) => isOwnId(value.id));

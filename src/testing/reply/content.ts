@@ -7,28 +7,34 @@ import { failureOf } from "../../rules/server/close-call.js";
 import { endsNormally, type ScriptedReply } from "../script/parse-reply.js";
 import { type Faults, thinking } from "../script/parts.js";
 import type { Ids } from "../state/ids.js";
-import { defaultContent, forcedCall } from "./default-content.js";
+import { forcedCall } from "./default-replies.js";
 import { breakSchema, sampleValue } from "./sample-input.js";
 
 const isCall = ({ type }: JsonObject): boolean => type === "tool_use";
 
-/** The blocks of a reply as the model named could have written them. Thinking is not yet signed. */
-export function replyContent(request: IndexedRequest, reply: ScriptedReply, ids: Ids): JsonObject[] {
-  const wanted = reply.content ?? defaultContent(request, reply.faults);
-  const obeys = !reply.faults.ignoreToolChoice;
-  const allowed = obeys ? withinToolChoice(wanted, request, reply) : wanted;
-  const blocks = obeys && request.forcesCall ? allowed : withThinking(allowed, request);
+/** Fits the wanted blocks to the request's `tool_choice` and thinking mode, and fills in ids and inputs. */
+export function replyContent(
+  request: IndexedRequest,
+  wanted: JsonObject[],
+  reply: ScriptedReply,
+  ids: Ids,
+): JsonObject[] {
+  const obeysChoice = !reply.faults.ignoreToolChoice;
+  const allowed = obeysChoice ? withinToolChoice(wanted, request, reply) : wanted;
+  const blocks = obeysChoice && request.forcesCall ? allowed : withThinking(allowed, request);
 
+  const taken = new Set([...request.allBlocks.map(({ value }) => value), ...blocks].map(({ id }) => id));
   const completed = blocks.map((block) => {
-    if (isCall(block)) return completeCall(block, request, reply.faults, ids);
+    if (isCall(block))
+      return completeCall({ ...block, id: block.id ?? ids.next("toolu", taken) }, request, reply.faults);
     if (!isServerCall(block.type)) return block;
-    const id = block.id ?? ids.next(block.type === "mcp_tool_use" ? "mcptoolu" : "srvtoolu");
+    const id = block.id ?? ids.next(block.type === "mcp_tool_use" ? "mcptoolu" : "srvtoolu", taken);
     return { ...block, id, input: block.input ?? {} };
   });
   return withServerResults(completed, request);
 }
 
-/** Pairs each server result with its call. A call that the request left pending, and the script leaves so, fails. */
+/** Pairs each server result with its call. A pending call that the script has no result for gets an error result. */
 function withServerResults(blocks: JsonObject[], { serverCalls }: IndexedRequest): JsonObject[] {
   const pending = serverCalls.filter(isPending);
   const earlier = pending.map(({ id }) => id);
@@ -38,7 +44,7 @@ function withServerResults(blocks: JsonObject[], { serverCalls }: IndexedRequest
     if (!isServerResult(block.type)) return block;
     return { ...block, tool_use_id: block.tool_use_id ?? own.pop() ?? earlier.shift() };
   });
-  // Code that calls the client's tools stays open over several replies.
+  // Code execution stays pending while the code calls the client's tools.
   if (blocks.some(isProgrammatic)) return paired;
   const unanswered = pending.filter(({ id }) => !paired.some(({ tool_use_id }) => tool_use_id === id));
   return [...unanswered.map(failureOf).filter(isObject), ...paired];
@@ -55,7 +61,7 @@ function withinToolChoice(blocks: JsonObject[], request: IndexedRequest, { endin
 
   const opening = allowed.findIndex((block) => fitsChoice(request.toolChoice, block));
   if (opening >= 0) return allowed.slice(opening).filter((block) => !isThinking(block.type));
-  // A reply that is scripted to end in another way, such as a refusal, may never get to its call.
+  // A reply with another stop reason, such as `refusal`, can end before its call.
   return endsNormally(ending) ? forcedCall(request) : [];
 }
 
@@ -64,20 +70,19 @@ function withThinking(blocks: JsonObject[], { thinkingMode: mode, model, body }:
   if (mode === "disabled" || (!mode && isOn === false)) return blocks.filter(({ type }) => !isThinking(type));
   const needsOne = isOn && blocks.length > 0 && !blocks.some(({ type }) => isThinking(type));
   const all = needsOne ? [asObject(thinking()), ...blocks] : blocks;
-  // The models that gave up manual thinking are also the ones that hide its text by default.
-  const usual = model.thinking?.includes("enabled") === false && isOn ? "omitted" : "summarized";
-  const isHidden = (asObject(body.thinking).display ?? usual) === "omitted";
+  // The models without manual thinking also hide the thinking text by default.
+  const defaultDisplay = model.thinking?.includes("enabled") === false && isOn ? "omitted" : "summarized";
+  const isHidden = (asObject(body.thinking).display ?? defaultDisplay) === "omitted";
   return all.map((block) =>
     block.type === "thinking" ? { ...block, thinking: (!isHidden && block.thinking) || "" } : block,
   );
 }
 
-function completeCall(call: JsonObject, request: IndexedRequest, { offSchema }: Faults, ids: Ids): JsonObject {
+function completeCall(call: JsonObject, request: IndexedRequest, { offSchema }: Faults): JsonObject {
   const { input_schema: schema, input_examples: examples } = request.tool(String(call.name))?.value ?? {};
   const input = asObject(call.input ?? asArray(examples).find(isObject) ?? sampleValue(schema));
   return {
     ...call,
-    id: call.id ?? ids.next("toolu"),
     input: offSchema ? breakSchema(input, asObject(schema)) : input,
     caller: call.caller ?? { type: "direct" },
   };

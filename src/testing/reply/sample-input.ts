@@ -4,16 +4,16 @@ import { validateInput } from "../../schema/validate.js";
 import { requiredOf, typesOf } from "../../schema/walk.js";
 import { sampleString } from "./sample-string.js";
 
-/** Schemas can ask for values without end. Past this many, or this deep, the sample stays empty. */
+/** A schema can require endless values. Past these limits, the rest of the sample is `null`. */
 const MAX_VALUES = 5000;
 const MAX_NESTING = 32;
 
-/** Each takes another of a schema's alternatives and values, for what `not` or `oneOf` rule out. */
-const STYLES = [0, 1, 2, 3];
+/** Each attempt picks different alternatives and values, in case `not` or `oneOf` rules out the first. */
+const ATTEMPTS = [0, 1, 2, 3];
 
 /** A small value that a JSON Schema allows: its required properties, each with a plain value. */
 export function sampleValue(schema: unknown): unknown {
-  const samples = STYLES.map((style) => sampleIn(style, schema));
+  const samples = ATTEMPTS.map((attempt) => sampleIn(attempt, schema));
   return samples.find((sample) => validateInput(schema, sample).length === 0) ?? samples[0];
 }
 
@@ -24,11 +24,11 @@ export function breakSchema(input: JsonObject, schema: JsonObject): JsonObject {
   return [...changed, {}].find((each) => validateInput(schema, each).length > 0) ?? { ...input, unexpected: 42 };
 }
 
-function sampleIn(style: number, root: unknown): unknown {
+function sampleIn(attempt: number, root: unknown): unknown {
   const resolve = resolverFor(root);
   let valuesLeft = MAX_VALUES;
 
-  /** `variant` tells the items of one list apart. */
+  /** `variant` makes the items of one list differ. */
   function sample(given: unknown, depth: number, variant: number): unknown {
     if (depth > MAX_NESTING || valuesLeft-- <= 0) return null;
     const schema = flattened(asObject(given), depth);
@@ -39,7 +39,7 @@ function sampleIn(style: number, root: unknown): unknown {
       case "object":
         return sampleObject(schema, (property) => sample(property, depth + 1, variant));
       case "array":
-        return itemSchemas(schema, depth, valuesLeft).map((item, index) => sample(item, depth + 1, style + index));
+        return itemSchemas(schema, depth, valuesLeft).map((item, index) => sample(item, depth + 1, attempt + index));
       case "integer":
         return sampleNumber(schema, 1, variant);
       case "number":
@@ -60,13 +60,13 @@ function sampleIn(style: number, root: unknown): unknown {
   function flattened({ $ref, allOf, anyOf, oneOf, ...own }: JsonObject, depth: number): JsonObject {
     if (depth > MAX_NESTING || valuesLeft-- <= 0) return own;
     const alternatives = asArray(anyOf ?? oneOf);
-    // Deep down, the last alternative is taken: that is where a recursive schema usually has its way out.
-    const chosen = alternatives.at(depth > 4 ? -1 - (style % alternatives.length) : style % alternatives.length);
+    // When nested deeply, take the last alternative, which is usually the one that ends a recursive schema.
+    const chosen = alternatives.at(depth > 4 ? -1 - (attempt % alternatives.length) : attempt % alternatives.length);
     const parts = [resolve($ref)?.schema, ...asArray(allOf), chosen];
     return parts.filter(isObject).reduce((all, part) => merged(all, flattened(part, depth + 1)), own);
   }
 
-  return sample(root, 0, style);
+  return sample(root, 0, attempt);
 }
 
 function merged(first: JsonObject, second: JsonObject): JsonObject {

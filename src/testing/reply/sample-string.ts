@@ -1,6 +1,8 @@
 import { type AST, RegExpParser } from "@eslint-community/regexpp";
 import type { JsonObject } from "../../json/value.js";
 
+/** The value of a string that has no format and no pattern. */
+export const PLACEHOLDER = "example";
 const MAX_LENGTH = 10_000;
 
 const FORMATS: ReadonlyMap<unknown, string> = new Map([
@@ -23,17 +25,17 @@ export function sampleString({ format, pattern, minLength, maxLength }: JsonObje
   if (formatted) return formatted;
   const shortest = Math.min(Number(minLength) || 0, MAX_LENGTH);
   const matching = typeof pattern === "string" ? sampleMatch(pattern, shortest) : undefined;
-  const plain = variant === 0 ? "example" : `${variant + 1} example`;
+  const plain = variant === 0 ? PLACEHOLDER : `${variant + 1} ${PLACEHOLDER}`;
   return matching ?? plain.padEnd(shortest, "x").slice(0, typeof maxLength === "number" ? maxLength : undefined);
 }
 
-/** Lookarounds and backreferences are passed over, so a pattern that has them may not be met. */
+/** Lookarounds and backreferences are skipped, so the result may not match a pattern that has them. */
 function sampleMatch(source: string, shortest: number): string | undefined {
   try {
     const flags = source.includes("\\p{") ? "u" : "";
     const pattern = new RegExpParser().parsePattern(source, 0, source.length, { unicode: flags === "u" });
-    const least = spell(pattern, flags, { missing: 0 });
-    return spell(pattern, flags, { missing: shortest - least.length });
+    const minimal = textFor(pattern, flags, { missing: 0 });
+    return textFor(pattern, flags, { missing: shortest - minimal.length });
   } catch {
     return undefined;
   }
@@ -41,17 +43,17 @@ function sampleMatch(source: string, shortest: number): string | undefined {
 
 const CHARACTERS = [..."a1A_- ", ...Array.from({ length: 94 }, (_, index) => String.fromCharCode(33 + index))];
 
-/** Repeats are as few as they may be, except that they make up the characters that are `missing`. */
-function spell(node: AST.Node | undefined, flags: string, length: { missing: number }): string {
+/** Each quantifier repeats as little as it can, but enough to add the `missing` characters. */
+function textFor(node: AST.Node | undefined, flags: string, length: { missing: number }): string {
   switch (node?.type) {
     case "Pattern":
     case "Group":
     case "CapturingGroup":
-      return spell(node.alternatives[0], flags, length);
+      return textFor(node.alternatives[0], flags, length);
     case "Alternative":
-      return node.elements.map((element) => spell(element, flags, length)).join("");
+      return node.elements.map((element) => textFor(element, flags, length)).join("");
     case "Quantifier": {
-      const once = spell(node.element, flags, { missing: 0 });
+      const once = textFor(node.element, flags, { missing: 0 });
       const unit = once.length || 1;
       const extra = Math.max(0, Math.min(node.max - node.min, Math.ceil(length.missing / unit)));
       length.missing -= extra * once.length;
@@ -60,12 +62,12 @@ function spell(node: AST.Node | undefined, flags: string, length: { missing: num
     case "Character":
       return String.fromCodePoint(node.value);
     case "CharacterClassRange":
-      return spell(node.min, flags, length);
+      return textFor(node.min, flags, length);
     case "CharacterSet":
     case "CharacterClass": {
       const set = new RegExp(node.raw, flags);
       const firstListed = node.type === "CharacterClass" ? node.elements[0] : undefined;
-      return CHARACTERS.find((character) => set.test(character)) ?? spell(firstListed, flags, length);
+      return CHARACTERS.find((character) => set.test(character)) ?? textFor(firstListed, flags, length);
     }
     default:
       return "";

@@ -30,7 +30,7 @@ function stopReasonOf(content: readonly JsonObject[], { ending, content: scripte
   return isOverruled || !ending ? defaultStopReason(content) : ending.stop_reason;
 }
 
-function defaultStopReason(content: readonly JsonObject[]): StopReason {
+export function defaultStopReason(content: readonly JsonObject[]): StopReason {
   if (content.some(({ type }) => type === "tool_use")) return "tool_use";
   if (content.at(-1)?.type === "compaction") return "compaction";
   return isServerCall(content.at(-1)?.type) ? "pause_turn" : "end_turn";

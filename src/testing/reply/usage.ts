@@ -37,3 +37,11 @@ export function usageOf(
   iterations.push({ type: "message", ...usage });
   return { ...usage, service_tier, ...((summary.length > 0 || thresholdEditOf(prompt)) && { iterations }) };
 }
+
+/** Scripted counts replace the estimates. */
+export function withScriptedUsage(estimated: JsonObject, scripted: JsonObject = {}): JsonObject {
+  const written = scripted.cache_creation_input_tokens;
+  const cache_creation = { ephemeral_5m_input_tokens: written, ephemeral_1h_input_tokens: 0 };
+  const given = Object.entries(scripted).filter(([, value]) => value !== undefined);
+  return { ...estimated, ...(typeof written === "number" && { cache_creation }), ...Object.fromEntries(given) };
+}

@@ -81,7 +81,7 @@ function readItems(body: unknown): JsonObject[] {
 
 async function answerItem(state: ServerState, item: ReceivedRequest, context: Context): Promise<BatchResult["result"]> {
   try {
-    const checked = checkRequest(state, item.body, context);
+    const checked = await checkRequest(state, item.body, context);
     const reply = await nextReply(state, checked, item);
     if (reply.error) throw httpError(reply.error);
     return { type: "succeeded", message: withoutCutInput(writeMessage(state, checked, reply)) };

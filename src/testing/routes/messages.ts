@@ -13,7 +13,7 @@ export async function messagesRoute(state: ServerState, incoming: Incoming): Pro
   const { http, received, signal } = incoming;
   const context = http.method === "POST" ? requestContext(http.url, http.headers) : undefined;
   if (!context) return undefined;
-  const checked = checkRequest(state, parseBody(received), context);
+  const checked = await checkRequest(state, parseBody(received), context);
   if (context.endpoint === "count_tokens") return jsonResponse(received, { input_tokens: checked.tokens });
 
   const reply = await nextReply(state, checked, received);

@@ -1,14 +1,19 @@
 import { textBlock } from "../../api/blocks.js";
 import { statusOfErrorType } from "../../api/errors.js";
 import * as shape from "../../api/shape.js";
-import { asArray, asObject, formatPath, isObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
+import type { ApiMessage } from "../../api/stream-events.js";
+import { asObject, formatPath, isObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
 import type { Faults, ScriptedError } from "./parts.js";
 
 /** The parts of one reply, sorted by kind. */
 export interface ScriptedReply {
-  /** Left out where the server is to answer by itself. */
+  /** If this is left out, the server gives its default reply. */
   content?: JsonObject[];
+  /** `stop_reason`, and the fields that go with it. */
   ending?: JsonObject;
+  usage?: JsonObject;
+  /** A response from a log, which is sent as it was recorded. */
+  recorded?: ApiMessage;
   error?: ScriptedError;
   faults: Faults;
 }
@@ -35,30 +40,32 @@ export function parseReply(parts: unknown): ScriptedReply {
     } else if ("stop_reason" in fields) reply.ending = fields;
     else if ("error" in fields) reply.error = fields.error as ScriptedError;
     else Object.assign(reply.faults, fields.fault);
+    if (!("type" in fields) && isObject(fields.usage)) reply.usage = { ...reply.usage, ...fields.usage };
   }
   return reply;
 }
 
-/** A saved response stands for its content and its ending, or for its error. */
+/** Splits a saved response into parts: its content, stop reason and usage, or its error. */
 function unpackMessage(part: unknown): unknown[] {
-  const { type, content, stop_reason, stop_details, stop_sequence, container, error } = asObject(part);
+  const { type, content, stop_reason, stop_details, stop_sequence, container, usage, error } = asObject(part);
   if (type === "error")
     return [{ error: { status: statusOfErrorType(asObject(error).type), message: asObject(error).message } }];
   if ((type ?? "message") !== "message" || !Array.isArray(content)) return [part];
-  return ["", ...asArray(content), ...(stop_reason ? [{ stop_reason, stop_details, stop_sequence, container }] : [])];
+  const ending = stop_reason ? [{ stop_reason, stop_details, stop_sequence, container }] : [];
+  return ["", ...content.flat(), ...ending, ...(usage ? [{ usage }] : [])];
 }
 
 const { anyObject, boolean, fields, integer, number, object, string } = shape;
 const milliseconds = number(0, 2 ** 31 - 1);
 const status: shape.Shape = { expected: "a status", number: { integer: true, min: 400, max: 599 } };
-const openBlock = (...of: Parameters<typeof fields<JsonObject>>): shape.Shape =>
+const openObject = (...of: Parameters<typeof fields<JsonObject>>): shape.Shape =>
   object({ ...fields(...of), open: true });
 
 const BLOCKS: ReadonlyMap<unknown, shape.Shape> = new Map([
-  ["text", openBlock({ text: string }, "text")],
-  ["thinking", openBlock({ thinking: string })],
-  ["tool_use", openBlock({ id: string, name: string, input: anyObject }, "name")],
-  ["server_tool_use", openBlock({ id: string, name: string, input: anyObject }, "name")],
+  ["text", openObject({ text: string }, "text")],
+  ["thinking", openObject({ thinking: string })],
+  ["tool_use", openObject({ id: string, name: string, input: anyObject }, "name")],
+  ["server_tool_use", openObject({ id: string, name: string, input: anyObject }, "name")],
 ]);
 const ERROR = fields<ScriptedError>(
   { status, message: string, errorCode: string, retryAfter: number(0, 86_400) },
@@ -73,16 +80,24 @@ const FAULTS = fields<Faults>({
   offSchema: boolean,
   ignoreInstruction: boolean,
   ignoreToolChoice: boolean,
+  unknownTool: boolean,
+});
+const count = integer(0);
+const USAGE = openObject({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
 });
 
 function shapeOf(part: JsonObject): shape.Shape | undefined {
-  if ("type" in part) return BLOCKS.get(part.type) ?? openBlock({ type: string }, "type");
+  if ("type" in part) return BLOCKS.get(part.type) ?? openObject({ type: string }, "type");
   if ("error" in part) return object(fields({ error: object(ERROR) }, "error"));
   if ("fault" in part) return object(fields({ fault: object(FAULTS) }, "fault"));
-  if (!("stop_reason" in part)) return undefined;
+  if (!("stop_reason" in part)) return "usage" in part ? object(fields({ usage: USAGE }, "usage")) : undefined;
   return object(
     fields(
-      { stop_reason: string, stop_details: anyObject, stop_sequence: string, container: anyObject },
+      { stop_reason: string, stop_details: anyObject, stop_sequence: string, container: anyObject, usage: USAGE },
       "stop_reason",
     ),
   );
@@ -91,8 +106,8 @@ function shapeOf(part: JsonObject): shape.Shape | undefined {
 function validPart(part: unknown): JsonObject {
   const expected = isObject(part) ? shapeOf(part) : undefined;
   if (!expected) {
-    const kinds = 'a string, or an object with "type", "stop_reason", "error" or "fault"';
-    throw new ScriptError(`${JSON.stringify(part)?.slice(0, 80)} is no part of a reply. A part is ${kinds}.`);
+    const kinds = 'a string, or an object with "type", "stop_reason", "usage", "error" or "fault"';
+    throw new ScriptError(`${JSON.stringify(part)?.slice(0, 80)} is not a part of a reply. A part is ${kinds}.`);
   }
   const [mismatch] = shape.mismatchesOf(part, expected);
   if (mismatch) throw new ScriptError(`"${formatPath(mismatch.path)}" ${shape.describeMismatch(mismatch)}.`);

@@ -2,22 +2,39 @@ import type { StopReason } from "../../api/stop-reasons.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
 import type { JsonObject } from "../../json/value.js";
 
-/** A piece of one reply. It is plain data, so a script file holds the same. */
+/** A part of one reply. Parts are plain data, so a script file has the same form. */
 export type ReplyPart =
   | string
   | { type: string }
   | { type: string; [field: string]: unknown }
-  | { stop_reason: string; stop_details?: JsonObject; stop_sequence?: string }
+  | { stop_reason: string; stop_details?: JsonObject; stop_sequence?: string; usage?: ScriptedUsage }
+  | { content: readonly ReplyPart[]; stop_reason?: string | null; usage?: ScriptedUsage }
+  | { usage: ScriptedUsage }
   | { error: ScriptedError }
   | { fault: Faults }
   | readonly ReplyPart[];
+
+/** The fields of a response's `usage`. Counts that are left out are estimated. */
+export interface ScriptedUsage {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_read_input_tokens?: number | null;
+  cache_creation_input_tokens?: number | null;
+  cache_creation?: { ephemeral_5m_input_tokens: number; ephemeral_1h_input_tokens: number } | null;
+  server_tool_use?: { web_search_requests?: number; web_fetch_requests?: number } | null;
+  output_tokens_details?: object | null;
+  iterations?: readonly object[] | null;
+  service_tier?: string | null;
+  inference_geo?: string | null;
+  speed?: string | null;
+}
 
 export interface ScriptedError {
   status: number;
   message?: string;
   /** Sent as `error.details.error_code`. */
   errorCode?: string;
-  /** In seconds. A 429 or a 529 has 1 unless given, and none with `null`. */
+  /** In seconds. The default for a 429 or a 529 is 1. `null` leaves the headers out. */
   retryAfter?: number | null;
 }
 
@@ -30,27 +47,29 @@ export interface Faults {
   cutAfterEvents?: number;
   /** Ends a stream with `overloaded_error` after this many events. A request that is not streamed gets a 529. */
   errorAfterEvents?: number;
-  /** Writes `/` and all that is not ASCII as JSON escapes: in a plain body, and in the input of a streamed call. */
+  /** Writes `/` and non-ASCII characters as JSON escapes, in a plain body and in the input of a streamed call. */
   escapeJson?: boolean;
   /** Gives each call an input that its schema does not allow. */
   offSchema?: boolean;
-  /** Answers with text where a call is only asked for in words. */
+  /** Makes the default reply text, even if the prompt names a tool. */
   ignoreInstruction?: boolean;
   /** Sends the content as scripted, whatever `tool_choice` says. */
   ignoreToolChoice?: boolean;
+  /** The reply calls a tool that was not offered on purpose, so the server does not warn about it. */
+  unknownTool?: boolean;
 }
 
-/** A call of one of the client's tools. Without `input`, one is made that fits the tool's schema. */
+/** A call to one of the client's tools. Without `input`, the server makes one that fits the tool's schema. */
 export function toolCall(name: string, input?: object, { id }: { id?: string } = {}): ReplyPart {
   return { type: "tool_use", id, name, input };
 }
 
-/** A thinking block. The server signs it, and shows its text where the model would. */
+/** A thinking block. The server signs it, and shows its text only if the model would. */
 export function thinking(text = "Let me work this out."): ReplyPart {
   return { type: "thinking", thinking: text };
 }
 
-/** A call that the API runs itself, such as `web_search`, with its result's `content`. Without that it stays pending. */
+/** A call that the API runs itself, such as `web_search`, with its result's `content`. Without a result it stays pending. */
 export function serverCall(name: string, input: object = {}, result?: unknown): ReplyPart {
   const call = { type: "server_tool_use", name, input };
   return result === undefined ? call : [call, { type: resultTypeOf(name), content: result }];
@@ -62,6 +81,11 @@ const resultTypeOf = (serverTool: string): string =>
 /** Why the reply ends. `max_tokens` right after a call cuts that call's input off. */
 export function stopReason(reason: StopReason | (string & {}), details?: JsonObject): ReplyPart {
   return { stop_reason: reason, stop_details: details };
+}
+
+/** Token counts to return in place of the estimates. */
+export function usage(counts: ScriptedUsage): ReplyPart {
+  return { usage: counts };
 }
 
 /** An HTTP error in place of a message. */

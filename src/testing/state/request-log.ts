@@ -1,3 +1,5 @@
+import type { ScriptedUsage } from "../script/parts.js";
+
 /** The fields of a body that tests read most. A rejected request may lack any of them. */
 export interface RequestBody {
   model: string;
@@ -18,7 +20,7 @@ export interface ReceivedRequest {
   /** Set once the request is answered. */
   status?: number;
   /** The message, whether or not it was streamed, or the error body. */
-  response?: Record<string, unknown>;
+  response?: { usage?: ScriptedUsage; [field: string]: unknown };
   /** The id of the rule that rejected the request. */
   rule?: string;
 }

@@ -1,0 +1,69 @@
+import { endsWithCallInstruction } from "../../fixes/instruction.js";
+import { asArray, asString } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
+import type { Block, Turn } from "../../request/messages.js";
+import type { IndexedTool } from "../../request/tools.js";
+import { hasReminder, withoutReminders } from "./reminders.js";
+import { PLACEHOLDER } from "./sample-string.js";
+
+export interface RequestedTool {
+  name: string;
+  /**
+   * - `instruction`: toolmend's own instruction, which replaces a forced `tool_choice`.
+   * - `prompt`: the user's prompt.
+   * - `indirect`: text that an application may add to every request, such as a system message.
+   */
+  source: "instruction" | "prompt" | "indirect";
+}
+
+/** A prompt with this word may have been built from a tool input that the server made up, as for a subagent. */
+const MADE_UP_WORD = new RegExp(`(?<![\\w@.]|[Ff]or )${PLACEHOLDER}(?!\\.?\\w)`);
+
+export function callableTools({ allTools }: IndexedRequest): IndexedTool[] {
+  return allTools.filter(({ type, value: { allowed_callers: callers } }) => {
+    return type === "custom" && (!callers || asArray(callers).includes("direct"));
+  });
+}
+
+/** The tools that the messages after the last assistant turn ask for, in that order. Tool results ask for nothing. */
+export function requestedTools(request: IndexedRequest): RequestedTool[] {
+  const turns = request.turns.slice(request.turns.findLastIndex(({ role }) => role === "assistant") + 1);
+  const callable = new Set(callableTools(request).flatMap(({ name }) => name ?? []));
+  const namedIn = (text: string): string[] => [...new Set(text.match(/[\w-]+/g))].filter((word) => callable.has(word));
+  const anyTool = [...callable].slice(0, 1);
+
+  const texts = turns.flatMap(({ blocks }) => blocks.flatMap(({ value }) => asString(value.text) ?? []));
+  const instruction = texts.at(-1) ?? "";
+  const prompt = turns.filter(isPrompt).map(textOf).join("\n");
+  // A client that writes reminders, such as Claude Code, also sends them as system messages without the tags.
+  const writesReminders = request.blocks("text").some(({ value }) => hasReminder(asString(value.text) ?? ""));
+  const read = turns.filter(({ role }) => role === "user" || !writesReminders);
+  const isInstructed = endsWithCallInstruction(instruction);
+  if (prompt === PLACEHOLDER && !isInstructed) return [];
+
+  const whole = read.map(textOf).join("\n");
+  const last = isInstructed
+    ? instruction
+    : (read.flatMap(({ blocks }) => blocks.map(blockText)).findLast(Boolean) ?? "");
+  const isDirect = (text: string): boolean => prompt.includes(text) && !MADE_UP_WORD.test(prompt);
+  const demand = /\bmust call (?:the tool )?(.*)/is.exec(last)?.[1]?.split(/\.(?:\s|$)/)[0] ?? "";
+  // A demand at the end overrules what was asked before it.
+  const named = namedIn(demand).length > 0 ? namedIn(demand).slice(0, 1) : namedIn(whole);
+  const wantsAny = /\b(call|use) (a|any|one of the|one of your)( available)? tools?\b/i.test(last);
+  return (named.length === 0 && wantsAny ? anyTool : named).map((name) => ({
+    name,
+    source: isInstructed ? "instruction" : isDirect(named.length > 0 ? name : last) ? "prompt" : "indirect",
+  }));
+}
+
+/** The names of the tools that were called since the user's last prompt. */
+export function callsSincePrompt({ turns }: IndexedRequest): unknown[] {
+  const blocks = turns.slice(turns.findLastIndex(isPrompt) + 1).flatMap((turn) => turn.blocks);
+  return blocks.filter(({ type }) => type === "tool_use").map(({ value }) => value.name);
+}
+
+const isPrompt = ({ role, blocks }: Turn): boolean =>
+  role === "user" && !blocks.some(({ type }) => type === "tool_result");
+
+const blockText = ({ value }: Block): string => withoutReminders(asString(value.text) ?? "");
+const textOf = ({ blocks }: Turn): string => blocks.map(blockText).join("\n").trim();
