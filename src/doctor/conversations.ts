@@ -1,10 +1,10 @@
 import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString } from "../json/value.js";
-import { BOUNDS } from "./bounds.js";
 import { clip } from "./format.js";
-import { callsOf, textOf } from "./message-parts.js";
-import type { Conversation, Turn } from "./report.js";
-import { addTokens, tokensOf } from "./usage.js";
+import { LOG_LIMITS } from "./limits.js";
+import { plainTextOf, toolCallsOf } from "./message-parts.js";
+import type { Conversation, TimelineTurn } from "./report.js";
+import { addTokens, tokenCountsOf } from "./usage.js";
 
 const LONGEST_TITLE = 100;
 const LONGEST_NAME = 128;
@@ -26,20 +26,24 @@ export class Conversations {
       title: titleOf(opening.content),
       model: clip(model, LONGEST_NAME),
       requests: 0,
-      tokens: tokensOf(undefined),
+      tokens: tokenCountsOf(undefined),
       turns: [],
     };
-    if (this.count <= BOUNDS.firstConversations) this.list(conversation);
+    if (this.count <= LOG_LIMITS.firstConversations) this.list(conversation);
     return conversation;
   }
 
-  addTurn(conversation: Conversation, entry: LogEntry, links: Pick<Turn, "place" | "follows" | "repeats">): Turn {
+  addTurn(
+    conversation: Conversation,
+    entry: LogEntry,
+    links: Pick<TimelineTurn, "place" | "follows" | "repeats">,
+  ): TimelineTurn {
     const { startedAt, response, failure } = entry;
-    const tokens = tokensOf(response);
-    const names = callsOf(response)
+    const tokens = tokenCountsOf(response);
+    const names = toolCallsOf(response)
       .slice(0, MOST_CALL_NAMES)
       .map(({ name }) => clip(asString(name) ?? "", LONGEST_NAME));
-    const turn: Turn = {
+    const turn: TimelineTurn = {
       turn: ++conversation.requests,
       place: links.place,
       startedAt: startedAt === undefined ? undefined : new Date(startedAt).toISOString(),
@@ -54,20 +58,22 @@ export class Conversations {
     addTokens(conversation.tokens, tokens);
     conversation.turns.push(turn);
     // Half of the room stays free for the examples of findings that come late.
-    if (conversation.requests > BOUNDS.unlistedTurns) this.list(conversation, BOUNDS.conversations / 2);
-    const room = this.#listed.has(conversation) ? BOUNDS.turns : BOUNDS.unlistedTurns;
+    if (conversation.requests > LOG_LIMITS.unlistedTurns) this.list(conversation, LOG_LIMITS.conversations / 2);
+    const room = this.#listed.has(conversation) ? LOG_LIMITS.turns : LOG_LIMITS.unlistedTurns;
     if (conversation.turns.length > room) conversation.turns.shift();
     return turn;
   }
 
-  list(conversation: Conversation, room: number = BOUNDS.conversations): void {
+  list(conversation: Conversation, room: number = LOG_LIMITS.conversations): void {
     if (this.#listed.size < room) this.#listed.add(conversation);
   }
 }
 
 /** Agents put tagged context before the user's words, and that is the same in every conversation. */
 function titleOf(content: unknown): string {
-  const texts = Array.isArray(content) ? content.map((block) => textOf([block])).filter(Boolean) : [textOf(content)];
+  const texts = Array.isArray(content)
+    ? content.map((block) => plainTextOf([block])).filter(Boolean)
+    : [plainTextOf(content)];
   const words = texts.findLast((text) => !text.startsWith("<")) ?? texts[0] ?? "";
   return clip(
     words

@@ -1,32 +1,32 @@
 import { type Rule, SEVERITIES, type Severity } from "../rules/rule.js";
-import { BOUNDS } from "./bounds.js";
 import { clip } from "./format.js";
-import type { Conversation, Example, LogFinding, Turn } from "./report.js";
+import { LOG_LIMITS } from "./limits.js";
+import type { Conversation, LogExample, LogFinding, TimelineTurn } from "./report.js";
 
 const LONGEST_TITLE = 160;
 const LONGEST_MESSAGE = 800;
 
 /** What a rule of `check` and a symptom of a log have in common. */
-export interface Kind extends Pick<Rule, "id" | "severity" | "summary" | "hint"> {
+export interface LogRule extends Pick<Rule, "id" | "severity" | "summary" | "hint"> {
   /** Below this many tokens or occurrences in all, it is not worth the reader's time. */
   least?: { tokens?: number; count?: number };
 }
 
 /** One occurrence of a fault. Those of one kind and subject are one finding. */
-export interface Observation {
-  kind: Kind;
+export interface Occurrence {
+  kind: LogRule;
   /** Such as a tool and a parameter. */
   subject?: string;
   count?: number;
   tokens?: number;
   cost?: number;
   /** Called only for an occurrence that becomes the example. */
-  describe(): Omit<Example, "place" | "conversation" | "turn">;
+  describe(): Omit<LogExample, "place" | "conversation" | "turn">;
 }
 
-export interface Whereabouts {
+export interface TurnRef {
   conversation: Conversation;
-  turn: Turn;
+  turn: TimelineTurn;
 }
 
 interface Group {
@@ -35,17 +35,17 @@ interface Group {
   finding: LogFinding;
   conversation: Conversation;
   exampleTokens: number;
-  least: Kind["least"];
+  least: LogRule["least"];
 }
 
-export class Findings {
+export class FindingList {
   /** Whether some lost their subject for want of room. */
   overflowed = false;
   readonly #groups = new Map<string, Group>();
 
-  add(observation: Observation, where: Whereabouts): void {
-    const { kind, count = 1, tokens = 0, cost } = observation;
-    const group = this.#groupOf(observation, where);
+  add(occurrence: Occurrence, where: TurnRef): void {
+    const { kind, count = 1, tokens = 0, cost } = occurrence;
+    const group = this.#groupOf(occurrence, where);
     const { finding } = group;
     finding.count += count;
     if (tokens > 0) finding.tokens = (finding.tokens ?? 0) + tokens;
@@ -53,7 +53,7 @@ export class Findings {
     if (rank(kind.severity) < rank(finding.severity)) finding.severity = kind.severity;
     if (tokens > group.exampleTokens) {
       Object.assign(group, { exampleTokens: tokens, conversation: where.conversation });
-      finding.example = exampleOf(observation, where);
+      finding.example = exampleOf(occurrence, where);
     }
     if (!where.turn.findings.includes(group.id)) where.turn.findings.push(group.id);
   }
@@ -81,17 +81,17 @@ export class Findings {
       });
   }
 
-  #groupOf(observation: Observation, where: Whereabouts): Group {
-    const { kind, subject, tokens = 0 } = observation;
+  #groupOf(occurrence: Occurrence, where: TurnRef): Group {
+    const { kind, subject, tokens = 0 } = occurrence;
     const { id: rule, severity, summary, hint, least } = kind;
     const specific = subject ? `${summary}: ${subject.slice(0, LONGEST_TITLE)}` : summary;
-    const hasRoom = this.#groups.size < BOUNDS.findings || this.#groups.has(`${rule} ${specific}`);
+    const hasRoom = this.#groups.size < LOG_LIMITS.findings || this.#groups.has(`${rule} ${specific}`);
     const title = hasRoom ? specific : summary;
     this.overflowed ||= title !== specific;
     const known = this.#groups.get(`${rule} ${title}`);
     if (known) return known;
 
-    const example = exampleOf(observation, where);
+    const example = exampleOf(occurrence, where);
     const finding = { rule, severity, title: clip(title, LONGEST_TITLE), hint, count: 0, example };
     const group = { id: this.#groups.size, finding, conversation: where.conversation, exampleTokens: tokens, least };
     this.#groups.set(structuredClone(`${rule} ${title}`), group);
@@ -101,8 +101,8 @@ export class Findings {
 
 const rank = (severity: Severity): number => SEVERITIES.indexOf(severity);
 
-function exampleOf(observation: Observation, { conversation, turn }: Whereabouts): Example {
-  const { message, path, apiError, diff, excerpt } = observation.describe();
+function exampleOf(occurrence: Occurrence, { conversation, turn }: TurnRef): LogExample {
+  const { message, path, apiError, diff, excerpt } = occurrence.describe();
   return {
     place: turn.place,
     conversation: conversation.id,

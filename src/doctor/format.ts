@@ -1,6 +1,6 @@
 import { maskCredentials } from "../api/credentials.js";
 import { formatCount, plural } from "../text/words.js";
-import type { LogFinding, Report, Summary, Tokens } from "./report.js";
+import type { LogFinding, LogSummary, Report, TokenCounts } from "./report.js";
 
 export function formatCost(dollars: number): string {
   if (dollars > 0 && dollars < 0.005) return "<$0.01";
@@ -14,14 +14,14 @@ export function formatDuration(milliseconds: number): string {
   return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
-export const inputOf = ({ cacheRead, cacheWrite, uncached }: Tokens): number => cacheRead + cacheWrite + uncached;
+export const inputOf = ({ cacheRead, cacheWrite, uncached }: TokenCounts): number => cacheRead + cacheWrite + uncached;
 
 /** The share of the input that was read from the cache. */
-export function formatHitRate(tokens: Tokens): string {
+export function formatHitRate(tokens: TokenCounts): string {
   return `${Math.floor((100 * tokens.cacheRead) / (inputOf(tokens) || 1))}%`;
 }
 
-export function formatPeriod({ from, to }: Summary): string | undefined {
+export function formatPeriod({ from, to }: LogSummary): string | undefined {
   if (!from || !to) return undefined;
   const [start = "", end = ""] = [from, to].map((time) => time.slice(0, 16).replace("T", " "));
   if (start === end) return `${start} UTC`;

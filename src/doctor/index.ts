@@ -1,7 +1,7 @@
 import type { ModelOverrides } from "../api/find-model.js";
 import { validateOptions } from "../engine/options.js";
 import type { Log } from "../formats/logs/read-log.js";
-import { Examination } from "./examination.js";
+import { LogAnalyzer } from "./analyzer.js";
 import type { Report } from "./report.js";
 
 export { renderHtml } from "./page/page.js";
@@ -18,7 +18,7 @@ export interface DoctorOptions {
 /** Diagnoses a run from its recording or HAR file. What cannot be read is listed in the report, not thrown. */
 export async function doctor(log: Log, { name, models }: DoctorOptions = {}): Promise<Report> {
   validateOptions({ models });
-  const examination = new Examination(models);
-  await examination.read(log, name);
-  return examination.report();
+  const analyzer = new LogAnalyzer(models);
+  await analyzer.read(log, name);
+  return analyzer.report();
 }

@@ -2,11 +2,11 @@ import type { Severity } from "../rules/rule.js";
 
 /** What a log shows. It is plain JSON, and `--format json` prints it as it is. */
 export interface Report {
-  summary: Summary;
+  summary: LogSummary;
   /** Refusals first, then by cost, then by severity and count. */
   findings: LogFinding[];
   /** The most called first. */
-  tools: ToolUse[];
+  tools: ToolStats[];
   /** In a long log, a choice of them. `summary.conversations` counts all. */
   conversations: Conversation[];
   /** The first records that could not be read. `summary.skipped` counts all. */
@@ -15,7 +15,7 @@ export interface Report {
   notes: string[];
 }
 
-export interface Summary {
+export interface LogSummary {
   requests: number;
   /** Requests that got an error, or no answer. */
   failed: number;
@@ -27,7 +27,7 @@ export interface Summary {
   /** When the first and the last request began, in ISO 8601. */
   from?: string;
   to?: string;
-  tokens: Tokens;
+  tokens: TokenCounts;
   /** In US dollars at list prices, for the models whose prices are known. */
   cost: number;
   /** The part of `cost` that the findings account for. */
@@ -35,7 +35,7 @@ export interface Summary {
 }
 
 /** As the responses' `usage` gives them. */
-export interface Tokens {
+export interface TokenCounts {
   cacheRead: number;
   cacheWrite: number;
   uncached: number;
@@ -55,10 +55,10 @@ export interface LogFinding {
   /** What that cost over reading them, in US dollars. */
   cost?: number;
   /** The costliest occurrence, or else the first. */
-  example: Example;
+  example: LogExample;
 }
 
-export interface Example {
+export interface LogExample {
   /** Such as `run.jsonl:12`. */
   place: string;
   conversation: number;
@@ -79,7 +79,7 @@ export interface Diff {
   after: string;
 }
 
-export interface ToolUse {
+export interface ToolStats {
   name: string;
   /** Answered requests in which the model could have called it. */
   offered: number;
@@ -96,12 +96,12 @@ export interface Conversation {
   /** That of its first request. */
   model: string;
   requests: number;
-  tokens: Tokens;
+  tokens: TokenCounts;
   /** In a long conversation, the latest. */
-  turns: Turn[];
+  turns: TimelineTurn[];
 }
 
-export interface Turn {
+export interface TimelineTurn {
   /** From 1, within the conversation. */
   turn: number;
   place: string;
@@ -115,7 +115,7 @@ export interface Turn {
   failed: boolean;
   /** The names of the first tools that it called. */
   calls: string[];
-  tokens: Tokens;
+  tokens: TokenCounts;
   /** Indices into the report's `findings`. */
   findings: number[];
 }

@@ -3,14 +3,14 @@ import { LIFETIMES, pricesFor } from "../api/caching.js";
 import type { Model } from "../api/models.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
 import { inputOf } from "./format.js";
-import { blocksOf } from "./message-parts.js";
-import type { Tokens } from "./report.js";
+import { contentBlocksOf } from "./message-parts.js";
+import type { TokenCounts } from "./report.js";
 
 const PER_TOKEN = 1e-6;
 
 const counted = (value: unknown): number => (Number.isSafeInteger(value) ? Math.max(0, Number(value)) : 0);
 
-export function tokensOf(response: JsonObject | undefined): Tokens {
+export function tokenCountsOf(response: JsonObject | undefined): TokenCounts {
   const usage = asObject(response?.usage);
   return {
     cacheRead: counted(usage.cache_read_input_tokens),
@@ -20,7 +20,7 @@ export function tokensOf(response: JsonObject | undefined): Tokens {
   };
 }
 
-export function addTokens(sum: Tokens, more: Tokens): void {
+export function addTokens(sum: TokenCounts, more: TokenCounts): void {
   sum.cacheRead += more.cacheRead;
   sum.cacheWrite += more.cacheWrite;
   sum.uncached += more.uncached;
@@ -29,13 +29,13 @@ export function addTokens(sum: Tokens, more: Tokens): void {
 
 /** Whether the server ran the model several times, so that `usage` is a sum and not the size of the prompt. */
 export function isSummed(response: JsonObject | undefined): boolean {
-  const ranTools = blocksOf(response).some(({ type }) => isServerResult(type));
+  const ranTools = contentBlocksOf(response).some(({ type }) => isServerResult(type));
   return ranTools || asArray(valueAt(response, ["usage", "iterations"])).length > 1;
 }
 
 /** What one token of each kind cost in this exchange, in US dollars. */
-export function ratesOf(model: Model, response: JsonObject | undefined): Tokens | undefined {
-  const tokens = tokensOf(response);
+export function ratesOf(model: Model, response: JsonObject | undefined): TokenCounts | undefined {
+  const tokens = tokenCountsOf(response);
   const prices = pricesFor(model, inputOf(tokens));
   if (!prices) return undefined;
   const forAnHour = counted(valueAt(response, ["usage", "cache_creation", "ephemeral_1h_input_tokens"]));
@@ -49,14 +49,14 @@ export function ratesOf(model: Model, response: JsonObject | undefined): Tokens 
   };
 }
 
-export function costOf({ cacheRead, cacheWrite, uncached, output }: Tokens, rates: Tokens): number {
+export function costOf({ cacheRead, cacheWrite, uncached, output }: TokenCounts, rates: TokenCounts): number {
   return (
     cacheRead * rates.cacheRead + cacheWrite * rates.cacheWrite + uncached * rates.uncached + output * rates.output
   );
 }
 
 /** What `lost` tokens cost over reading them. They come first in the prompt, and so are first to be written again. */
-export function costOfMiss(lost: number, { cacheWrite }: Tokens, rates: Tokens): number {
+export function costOfMiss(lost: number, { cacheWrite }: TokenCounts, rates: TokenCounts): number {
   const rewritten = Math.min(lost, cacheWrite);
   return rewritten * rates.cacheWrite + (lost - rewritten) * rates.uncached - lost * rates.cacheRead;
 }

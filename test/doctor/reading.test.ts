@@ -2,8 +2,8 @@ import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BOUNDS } from "../../src/doctor/bounds.js";
 import { doctor, renderHtml } from "../../src/doctor/index.js";
+import { LOG_LIMITS } from "../../src/doctor/limits.js";
 import { MAX_RECORD_LENGTH } from "../../src/formats/logs/splitter.js";
 import { folderWith } from "../support/cli.js";
 import { record } from "./app.js";
@@ -168,7 +168,7 @@ describe("the bounds", () => {
     const many = Array.from({ length: 400 }, (_, index) => exchange(request(`Question ${index}`)));
     const { summary, conversations } = await doctor([...many, exchange(request("Last"), {}, 500)]);
     expect(summary.conversations).toBe(401);
-    expect(conversations.map(({ id }) => id).slice(-2)).toEqual([BOUNDS.firstConversations, 401]);
+    expect(conversations.map(({ id }) => id).slice(-2)).toEqual([LOG_LIMITS.firstConversations, 401]);
   });
 
   test("findings past the bound lose their subject, and are still counted", async () => {
@@ -178,8 +178,8 @@ describe("the bounds", () => {
         request("Note", { tools }),
         message([{ type: "tool_use", id: "a", name: "note", input: { [`key${index}`]: 1 } }]),
       );
-    const { findings, notes } = await doctor(Array.from({ length: BOUNDS.findings + 50 }, inventing));
-    expect(findings).toHaveLength(BOUNDS.findings + 1);
+    const { findings, notes } = await doctor(Array.from({ length: LOG_LIMITS.findings + 50 }, inventing));
+    expect(findings).toHaveLength(LOG_LIMITS.findings + 1);
     expect(findings[0]).toMatchObject({ title: "An invented parameter", count: 50 });
     expect(notes).toEqual([expect.stringContaining("grouped by rule alone")]);
   });
@@ -187,7 +187,7 @@ describe("the bounds", () => {
   test("a miss against a request that has left memory is still priced, and says so", async () => {
     const reply = [{ type: "tool_use", id: "toolu_1", name: "a", input: {} }];
     const written = { cache_creation_input_tokens: 5000 };
-    const filler = exchange(request("x".repeat(BOUNDS.recalledBytes / 4)), message(undefined, written));
+    const filler = exchange(request("x".repeat(LOG_LIMITS.recalledBytes / 4)), message(undefined, written));
     const messages = [...request().messages, { role: "assistant", content: reply }, { role: "user", content: "Go on" }];
     const { findings, notes } = await doctor([
       exchange(request(undefined, { system: "Old" }), message(reply, written)),

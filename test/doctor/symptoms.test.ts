@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { LOG_RULES } from "../../src/doctor/checks/log-rules.js";
 import { doctor } from "../../src/doctor/index.js";
-import { KINDS } from "../../src/doctor/symptoms/kinds.js";
 import { explain } from "../../src/index.js";
 import { apiError, toolCall } from "../../src/testing/index.js";
 import { lookUp, MARKER, marked, policyOf, record, TOOLS, tool } from "./app.js";
@@ -213,7 +213,7 @@ test("edited thinking is shown as a diff", async () => {
 });
 
 test("explain knows each id that stands for a symptom", () => {
-  const { refused, failed, ...symptoms } = KINDS;
+  const { refused, failed, ...symptoms } = LOG_RULES;
   expect(Object.values(symptoms).filter(({ id }) => explain(id)[0]?.match !== "id")).toEqual([]);
 });
 

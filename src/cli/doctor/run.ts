@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, type Stats, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
-import { Examination } from "../../doctor/examination.js";
+import { LogAnalyzer } from "../../doctor/analyzer.js";
 import { gapsOf } from "../../doctor/format.js";
 import { renderHtml } from "../../doctor/page/page.js";
 import type { Report } from "../../doctor/report.js";
@@ -26,17 +26,16 @@ export async function runDoctor(paths: readonly string[], flags: DoctorFlags): P
   const files = paths.map((path) => (path === STANDARD_INPUT ? undefined : statOf(path)));
   if (flags.html !== undefined) refuseToOverwrite(flags.html, files);
 
-  const examination = new Examination(models);
+  const analyzer = new LogAnalyzer(models);
   const sizeIsKnown = files.every((file) => file?.isFile());
   const progress = new Progress(sizeIsKnown ? files.reduce((sum, file) => sum + (file?.size ?? 0), 0) : undefined);
   try {
-    for (const path of paths)
-      await examination.read(chunksOf(path, progress), path === STANDARD_INPUT ? undefined : path);
+    for (const path of paths) await analyzer.read(chunksOf(path, progress), path === STANDARD_INPUT ? undefined : path);
   } finally {
     progress.clear();
   }
 
-  const report = examination.report();
+  const report = analyzer.report();
   if (report.summary.requests === 0) throw new UsageError(whyEmpty(report));
   process.exitCode = report.findings.some(({ severity }) => severity === "error") ? EXIT.errorsRemain : EXIT.fine;
   if (flags.format === "json") printJson(report);

@@ -1,6 +1,6 @@
 import { formatCount, plural } from "../../text/words.js";
 import { formatDuration, formatHitRate, inputOf } from "../format.js";
-import type { Conversation, LogFinding, Turn } from "../report.js";
+import type { Conversation, LogFinding, TimelineTurn } from "../report.js";
 import { html, type Markup } from "./markup.js";
 import { INPUT_KINDS, tokenBar } from "./tokens.js";
 
@@ -34,12 +34,12 @@ export function conversationCard(conversation: Conversation, findings: readonly 
 }
 
 /** The clock for the first turn and the pause for the others, since pauses are what expires a cache. */
-function timeOf({ startedAt }: Turn, previous: Turn | undefined): string | undefined {
+function timeOf({ startedAt }: TimelineTurn, previous: TimelineTurn | undefined): string | undefined {
   if (!startedAt || !previous?.startedAt) return startedAt?.slice(11, 19);
   return `+${formatDuration(Math.max(0, Date.parse(startedAt) - Date.parse(previous.startedAt)))}`;
 }
 
-function outcomeOf({ turn, follows, repeats, outcome, failed, calls }: Turn): Markup {
+function outcomeOf({ turn, follows, repeats, outcome, failed, calls }: TimelineTurn): Markup {
   const branches = follows !== undefined && follows !== turn - 1;
   const link = repeats ? `repeats ${repeats}` : branches && `follows ${follows}`;
   const words = outcome === "tool_use" && calls.length > 0 ? html`<code>${calls.join(", ")}</code>` : outcome;

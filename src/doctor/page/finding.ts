@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
 import { figuresOf } from "../format.js";
-import type { Diff, Example, LogFinding, Report } from "../report.js";
+import type { Diff, LogExample, LogFinding, Report } from "../report.js";
 import { html, type Markup } from "./markup.js";
 
 /** Further ones start folded, so that their titles can be scanned. */
@@ -17,7 +17,7 @@ export function findingCard(finding: LogFinding, index: number, report: Report):
       ${example.excerpt && quoted("Logged", example.excerpt)}
       ${example.diff && diffView(example.diff)}
       <p><b>Remedy.</b> ${hint}</p>
-      <p class="soft"><code>${rule}</code> · ${whereabouts(example, report)}</p>
+      <p class="soft"><code>${rule}</code> · ${locationOf(example, report)}</p>
     </div>
   </details>`;
 }
@@ -38,7 +38,7 @@ function diffView({ before, after }: Diff): Markup {
   return html`<div class="quoted">${labeled("Before", before ? old : "(nothing)")}${labeled("After", after ? current : "(nothing)")}</div>`;
 }
 
-function whereabouts({ place, conversation, turn, path }: Example, { conversations }: Report): Markup {
+function locationOf({ place, conversation, turn, path }: LogExample, { conversations }: Report): Markup {
   const words = `conversation ${conversation}, turn ${turn}`;
   const isListed = conversations.some(
     ({ id, turns }) => id === conversation && turns.some((each) => each.turn === turn),

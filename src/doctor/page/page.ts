@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { formatCount, plural } from "../../text/words.js";
 import { formatCost, formatHitRate, formatPeriod, gapsOf, headlineOf, inputOf } from "../format.js";
-import type { Report, ToolUse } from "../report.js";
+import type { Report, ToolStats } from "../report.js";
 import { conversationCard } from "./conversation.js";
 import { findingCard } from "./finding.js";
 import { html, Markup } from "./markup.js";
@@ -64,7 +64,7 @@ function timelines({ summary, conversations, findings }: Report): Markup {
     ${conversations.map((each) => conversationCard(each, findings, open.includes(each.id)))}`;
 }
 
-function toolTable(tools: readonly ToolUse[]): Markup {
+function toolTable(tools: readonly ToolStats[]): Markup {
   const rows = tools.map(
     ({ name, offered, calls, offSchema }) => html`<tr><td><code>${name}</code></td>
       <td class="number">${formatCount(offered)}</td>

@@ -1,6 +1,6 @@
 import { formatCount } from "../../text/words.js";
 import { inputOf } from "../format.js";
-import type { Tokens } from "../report.js";
+import type { TokenCounts } from "../report.js";
 import { html, type Markup } from "./markup.js";
 
 export const INPUT_KINDS = [
@@ -10,7 +10,7 @@ export const INPUT_KINDS = [
 ] as const;
 
 /** The input as a stacked bar, full at `scale` tokens. It is SVG because the page's policy allows no inline style. */
-export function tokenBar(tokens: Tokens, scale: number = inputOf(tokens)): Markup {
+export function tokenBar(tokens: TokenCounts, scale: number = inputOf(tokens)): Markup {
   const percent = (count: number): string => `${((100 * count) / (scale || 1)).toFixed(1)}%`;
   const label = INPUT_KINDS.map(([kind, name]) => `${name} ${formatCount(tokens[kind])}`).join(", ");
   let passed = 0;
@@ -22,7 +22,7 @@ export function tokenBar(tokens: Tokens, scale: number = inputOf(tokens)): Marku
   return html`<svg class="share" role="img"><title>${label}</title>${parts}</svg>`;
 }
 
-export function legend(tokens: Tokens): Markup {
+export function legend(tokens: TokenCounts): Markup {
   const entries = INPUT_KINDS.map(
     ([kind, name]) => html`<span><i class="${kind}"></i>${name} ${formatCount(tokens[kind])}</span>`,
   );

@@ -3,34 +3,34 @@ import type { LogEntry } from "../formats/logs/entry.js";
 import { type Log, readLog } from "../formats/logs/read-log.js";
 import { hashPrefix } from "../prefix/hash.js";
 import { formatCount, plural } from "../text/words.js";
-import { BOUNDS } from "./bounds.js";
+import { FirstRequests } from "./checks/cache-across.js";
+import { ShortPrefixes } from "./checks/cache-too-short.js";
+import { cacheWithinConversation } from "./checks/cache-within.js";
+import { badCalls } from "./checks/calls.js";
+import { failures, mendedInFlight } from "./checks/failures.js";
+import { editedThinking, lateDisableParallel, silentFaults } from "./checks/history.js";
 import { Conversations } from "./conversations.js";
-import { Findings, type Observation, type Whereabouts } from "./findings.js";
+import { ExchangeContext, type PastExchange } from "./exchange-context.js";
+import { ExchangeIndex } from "./exchange-index.js";
+import { FindingList, type Occurrence, type TurnRef } from "./findings.js";
 import { inputOf } from "./format.js";
-import { Lineage } from "./lineage.js";
+import { LOG_LIMITS } from "./limits.js";
 import type { Report, Skipped } from "./report.js";
-import { Openings } from "./symptoms/cache-across.js";
-import { ShortPrefixes } from "./symptoms/cache-too-short.js";
-import { cacheWithinConversation } from "./symptoms/cache-within.js";
-import { badCalls } from "./symptoms/calls.js";
-import { failures, mendedInFlight } from "./symptoms/failures.js";
-import { editedThinking, lateDisableParallel, silentFaults } from "./symptoms/history.js";
-import { TextRing } from "./text-ring.js";
+import { RingBuffer } from "./ring-buffer.js";
 import { ToolTally } from "./tool-tally.js";
-import { addTokens, costOf, tokensOf } from "./usage.js";
-import { type Trace, Visit } from "./visit.js";
+import { addTokens, costOf, tokenCountsOf } from "./usage.js";
 
 /** Reads logs one exchange at a time, and then gives one report on all of them. */
-export class Examination {
-  readonly #lineage = new Lineage<Trace>();
-  readonly #ring = new TextRing(BOUNDS.recalledBytes);
+export class LogAnalyzer {
+  readonly #index = new ExchangeIndex<PastExchange>();
+  readonly #ring = new RingBuffer(LOG_LIMITS.recalledBytes);
   readonly #conversations = new Conversations();
-  readonly #findings = new Findings();
+  readonly #findings = new FindingList();
   readonly #tools = new ToolTally();
-  readonly #openings = new Openings();
+  readonly #firstRequests = new FirstRequests();
   readonly #shortPrefixes = new ShortPrefixes(this.#findings);
   readonly #skipped: Skipped[] = [];
-  readonly #totals = { requests: 0, failed: 0, skipped: 0, ignored: 0, tokens: tokensOf(undefined), cost: 0 };
+  readonly #totals = { requests: 0, failed: 0, skipped: 0, ignored: 0, tokens: tokenCountsOf(undefined), cost: 0 };
   readonly #gaps = { uncompared: 0, unpriced: 0, unanswered: 0 };
   #from = Number.POSITIVE_INFINITY;
   #to = Number.NEGATIVE_INFINITY;
@@ -41,11 +41,11 @@ export class Examination {
     for await (const { place, entry, fault } of readLog(log, name)) {
       if (entry) this.#examine(entry, place);
       else if (!fault) this.#totals.ignored++;
-      else if (++this.#totals.skipped <= BOUNDS.skipped) this.#skipped.push({ place, reason: fault });
+      else if (++this.#totals.skipped <= LOG_LIMITS.skipped) this.#skipped.push({ place, reason: fault });
     }
   }
 
-  /** Ends the examination. */
+  /** Ends the analyzer. */
   report(): Report {
     this.#shortPrefixes.releaseAll();
     this.#tools.reportUnused(this.#findings);
@@ -68,23 +68,23 @@ export class Examination {
 
   #examine(entry: LogEntry, place: string): void {
     const outline = hashPrefix(entry.body);
-    const ancestry = this.#lineage.find(entry, outline);
-    const visit = new Visit(entry, { ...ancestry, outline, ring: this.#ring, models: this.models });
-    const where = this.#locate(visit, place);
+    const ancestry = this.#index.find(entry, outline);
+    const exchange = new ExchangeContext(entry, { ...ancestry, outline, ring: this.#ring, models: this.models });
+    const where = this.#locate(exchange, place);
     const observed = [
-      ...failures(visit),
-      ...mendedInFlight(visit),
-      ...(visit.answered ? this.#inAnswered(visit, where) : []),
+      ...failures(exchange),
+      ...mendedInFlight(exchange),
+      ...(exchange.answered ? this.#inAnswered(exchange, where) : []),
     ];
     // Not before now, since what it keeps may push out what this request is compared with.
-    const trace = visit.leaveTrace(where);
-    for (const observation of [...observed, ...this.#openings.examine(visit, trace)])
-      this.#findings.add(observation, where);
-    this.#lineage.remember(entry, outline, trace);
-    this.#count(visit);
+    const trace = exchange.leaveTrace(where);
+    for (const occurrence of [...observed, ...this.#firstRequests.examine(exchange, trace)])
+      this.#findings.add(occurrence, where);
+    this.#index.remember(entry, outline, trace);
+    this.#count(exchange);
   }
 
-  #locate({ entry, around: { parent, repeated } }: Visit, place: string): Whereabouts {
+  #locate({ entry, around: { parent, repeated } }: ExchangeContext, place: string): TurnRef {
     // The same opening after a good answer is a conversation of its own, as when a test runs twice.
     const again =
       repeated &&
@@ -102,17 +102,17 @@ export class Examination {
     };
   }
 
-  *#inAnswered(visit: Visit, where: Whereabouts): Iterable<Observation> {
-    this.#tools.count(visit, where);
-    this.#shortPrefixes.examine(visit, where);
-    yield* cacheWithinConversation(visit);
-    yield* badCalls(visit, this.#tools);
-    yield* silentFaults(visit);
-    yield* lateDisableParallel(visit);
-    yield* editedThinking(visit);
+  *#inAnswered(exchange: ExchangeContext, where: TurnRef): Iterable<Occurrence> {
+    this.#tools.count(exchange, where);
+    this.#shortPrefixes.examine(exchange, where);
+    yield* cacheWithinConversation(exchange);
+    yield* badCalls(exchange, this.#tools);
+    yield* silentFaults(exchange);
+    yield* lateDisableParallel(exchange);
+    yield* editedThinking(exchange);
   }
 
-  #count({ entry: { failure, startedAt }, tokens, rates, forgot, answered }: Visit): void {
+  #count({ entry: { failure, startedAt }, tokens, rates, forgot, answered }: ExchangeContext): void {
     this.#totals.requests++;
     if (failure) this.#totals.failed++;
     addTokens(this.#totals.tokens, tokens);
@@ -131,9 +131,9 @@ export class Examination {
         `The log holds no readable response for ${plural(unanswered, "request")}: aborted, not saved, or a binary stream.`,
       unpriced > 0 && `The costs leave out ${plural(unpriced, "request")} to models whose prices are not known.`,
       uncompared > 0 &&
-        `For ${plural(uncompared, "request")}, the one to compare with lay more than ${BOUNDS.recalledBytes / 2 ** 20} MB back. Split the log by application to name those changes.`,
-      this.#findings.overflowed && `Past ${BOUNDS.findings} findings, the rest are grouped by rule alone.`,
-      this.#tools.overflowed && `Only the first ${formatCount(BOUNDS.tools)} tool names are counted.`,
+        `For ${plural(uncompared, "request")}, the one to compare with lay more than ${LOG_LIMITS.recalledBytes / 2 ** 20} MB back. Split the log by application to name those changes.`,
+      this.#findings.overflowed && `Past ${LOG_LIMITS.findings} findings, the rest are grouped by rule alone.`,
+      this.#tools.overflowed && `Only the first ${formatCount(LOG_LIMITS.tools)} tool names are counted.`,
     ].filter((note) => note !== false);
   }
 }

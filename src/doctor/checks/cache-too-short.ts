@@ -2,17 +2,17 @@ import { promptTokensOf } from "../../api/caching.js";
 import { formatPath } from "../../json/value.js";
 import { tooShort } from "../../rules/cache/too-short.js";
 import { formatCount } from "../../text/words.js";
-import type { Findings, Whereabouts } from "../findings.js";
+import type { ExchangeContext } from "../exchange-context.js";
+import type { FindingList, TurnRef } from "../findings.js";
 import type { Conversation } from "../report.js";
-import type { Visit } from "../visit.js";
 import { kindOf } from "./by-rule.js";
-import { KINDS } from "./kinds.js";
+import { LOG_RULES } from "./log-rules.js";
 
 const MOST_HELD = { conversations: 500, turns: 20 };
 /** A prefix that is sent once loses nothing. */
 const TOO_SHORT = { ...kindOf(tooShort), least: { count: 2 } };
 
-interface Held extends Whereabouts {
+interface Held extends TurnRef {
   message: string;
   path: string;
 }
@@ -21,26 +21,27 @@ interface Held extends Whereabouts {
 export class ShortPrefixes {
   readonly #held = new Map<Conversation, Held[]>();
 
-  constructor(readonly findings: Findings) {}
+  constructor(readonly findings: FindingList) {}
 
-  examine(visit: Visit, where: Whereabouts): void {
-    const { response, bodyText, model } = visit.entry;
+  examine(exchange: ExchangeContext, where: TurnRef): void {
+    const { response, bodyText, model } = exchange.entry;
     const usage = promptTokensOf(response);
     if (!usage || usage.read + usage.written > 0) {
       this.#held.delete(where.conversation);
       return;
     }
     const marker =
-      bodyText?.includes('"cache_control"') && (visit.whole.automaticBreakpoint ?? visit.whole.breakpoints.at(-1));
+      bodyText?.includes('"cache_control"') &&
+      (exchange.whole.automaticBreakpoint ?? exchange.whole.breakpoints.at(-1));
     if (!marker) return;
-    if (visit.hasIgnoredMarker) {
+    if (exchange.hasIgnoredMarker) {
       const message = "The prefix is long enough, and yet nothing was read or written at this breakpoint.";
       const describe = () => ({ message, path: formatPath(marker.path) });
-      this.findings.add({ kind: KINDS.cacheMiss, subject: "a breakpoint was ignored", describe }, where);
+      this.findings.add({ kind: LOG_RULES.cacheMiss, subject: "a breakpoint was ignored", describe }, where);
       return;
     }
 
-    const minimum = visit.model.minCacheTokens;
+    const minimum = exchange.model.minCacheTokens;
     const limit = minimum
       ? `${model.slice(0, 80)} caches no prefix under ${formatCount(minimum)} tokens`
       : "Each model has a minimum";

@@ -1,10 +1,10 @@
 /** All that is kept while a log is read has a bound here, so that memory does not grow with the log. */
-export const BOUNDS = {
+export const LOG_LIMITS = {
   /** Bytes of the latest requests, kept to show what a later one changed. */
   recalledBytes: 64 * 2 ** 20,
   /** A request finds the one before it among at least this many of the latest. */
   linkedRequests: 10_000,
-  /** Findings with a subject of their own. Further ones are grouped by rule alone. */
+  /** FindingList with a subject of their own. Further ones are grouped by rule alone. */
   findings: 300,
   tools: 2_000,
   skipped: 20,

@@ -5,13 +5,13 @@ import { hashOf } from "../../prefix/hash.js";
 import { type PrefixPart, prefixPartsOf } from "../../prefix/parts.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
 import { formatCount } from "../../text/words.js";
-import { BOUNDS } from "../bounds.js";
 import { sharedEnds } from "../excerpt.js";
-import type { Observation } from "../findings.js";
-import { textOf } from "../message-parts.js";
-import type { Previous, Trace, Visit } from "../visit.js";
+import type { ExchangeContext, PastExchange, PreviousExchange } from "../exchange-context.js";
+import type { Occurrence } from "../findings.js";
+import { LOG_LIMITS } from "../limits.js";
+import { plainTextOf } from "../message-parts.js";
 import { cachedBy, changeIn, expiry, minimumOf, outlastsAnyEntry, readAgainst, withLoss } from "./cache-loss.js";
-import { KINDS } from "./kinds.js";
+import { LOG_RULES } from "./log-rules.js";
 
 const EDGE_LENGTH = 200;
 /** Prompts that differ by more belong to different agents. A date, a name or a note on the user fits in the allowance. */
@@ -20,33 +20,35 @@ const MOST_DIFFERENCE = { ofText: 0.3, characters: 60, ofTools: 0.1 };
 const ESTIMATE_ERROR = 0.2;
 
 /** Compares the first request of a conversation with that of the latest one like it, whose start it should read. */
-export class Openings {
-  readonly #latest = new QuickLRU<number, Trace>({ maxSize: BOUNDS.linkedRequests });
+export class FirstRequests {
+  readonly #latest = new QuickLRU<number, PastExchange>({ maxSize: LOG_LIMITS.linkedRequests });
 
-  *examine(visit: Visit, trace: Trace): Iterable<Observation> {
-    if (visit.parent || visit.continuesThread || !visit.answered || trace.summed) return;
-    if (cachedBy(trace) === 0) return yield* this.#neverCached(visit, trace);
-    const keys = kinshipKeys(visit);
+  *examine(exchange: ExchangeContext, trace: PastExchange): Iterable<Occurrence> {
+    if (exchange.parent || exchange.continuesThread || !exchange.answered || trace.summed) return;
+    if (cachedBy(trace) === 0) return yield* this.#neverCached(exchange, trace);
+    const keys = kinshipKeys(exchange);
     const earlier = keys.map((key) => this.#latest.get(key)).find(Boolean);
     for (const key of keys) this.#latest.set(key, trace);
-    const previous = earlier && cachedBy(earlier) - visit.tokens.cacheRead >= minimumOf(visit) && visit.recall(earlier);
-    const found = previous && areAlike(previous.request, visit.entry.body) && missBetween(visit, earlier, previous);
+    const previous =
+      earlier && cachedBy(earlier) - exchange.tokens.cacheRead >= minimumOf(exchange) && exchange.recall(earlier);
+    const found =
+      previous && areAlike(previous.request, exchange.entry.body) && missBetween(exchange, earlier, previous);
     if (found) yield found;
   }
 
-  *#neverCached(visit: Visit, trace: Trace): Iterable<Observation> {
-    const { entry, tokens, around } = visit;
-    if (tokens.uncached < minimumOf(visit) || entry.bodyText?.includes('"cache_control"')) return;
+  *#neverCached(exchange: ExchangeContext, trace: PastExchange): Iterable<Occurrence> {
+    const { entry, tokens, around } = exchange;
+    if (tokens.uncached < minimumOf(exchange) || entry.bodyText?.includes('"cache_control"')) return;
     const key = hashOf("uncached", entry.model, around.outline.head);
     const earlier = this.#latest.get(key);
     this.#latest.set(key, trace);
-    if (!earlier || !pauseIsShort(visit, earlier)) return;
-    const positions = prefixPartsOf(visit.whole);
+    if (!earlier || !pauseIsShort(exchange, earlier)) return;
+    const positions = prefixPartsOf(exchange.whole);
     const estimates = runningTokens(positions);
     const head = estimates[positions.findLastIndex(({ role }) => !role)] ?? 0;
     const shared = (tokens.uncached * head) / (estimates.at(-1) || 1);
-    if (shared >= minimumOf(visit))
-      yield withLoss(unshared(shared, earlier, "neither has a breakpoint"), shared, visit);
+    if (shared >= minimumOf(exchange))
+      yield withLoss(unshared(shared, earlier, "neither has a breakpoint"), shared, exchange);
   }
 }
 
@@ -56,8 +58,8 @@ const toolNamesOf = ({ tools }: JsonObject): string[] =>
     .sort();
 
 /** Each leaves out another part that may vary. */
-function kinshipKeys({ entry: { model, body }, around }: Visit): number[] {
-  const [names, system] = [toolNamesOf(body), textOf(body.system)];
+function kinshipKeys({ entry: { model, body }, around }: ExchangeContext): number[] {
+  const [names, system] = [toolNamesOf(body), plainTextOf(body.system)];
   const [start, end] = [system.slice(0, EDGE_LENGTH), system.slice(-EDGE_LENGTH)];
   return [[around.outline.head], [names, start], [names, end], [start, end], [names]].map((key) => hashOf(model, key));
 }
@@ -65,7 +67,7 @@ function kinshipKeys({ entry: { model, body }, around }: Visit): number[] {
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.\n。])/);
 
 function areAlike(first: JsonObject, second: JsonObject): boolean {
-  const [old, current] = [textOf(first.system), textOf(second.system)];
+  const [old, current] = [plainTextOf(first.system), plainTextOf(second.system)];
   const { head, tail } = sharedEnds(old, current);
   const longest = Math.max(old.length, current.length);
   const oldSentences = new Set(sentencesOf(old));
@@ -80,41 +82,48 @@ function areAlike(first: JsonObject, second: JsonObject): boolean {
   );
 }
 
-function missBetween(visit: Visit, earlier: Trace, previous: Previous): Observation | undefined {
-  const positions = prefixPartsOf(visit.index(previous.request));
+function missBetween(
+  exchange: ExchangeContext,
+  earlier: PastExchange,
+  previous: PreviousExchange,
+): Occurrence | undefined {
+  const positions = prefixPartsOf(exchange.index(previous.request));
   const estimates = runningTokens(positions);
   const end = positions.findLastIndex(({ ttl }) => ttl);
   const tokensUpTo = (index: number): number => (cachedBy(earlier) * (estimates[index] ?? 0)) / (estimates[end] || 1);
-  const own = firstOfItsOwn(positions, prefixPartsOf(visit.whole));
+  const own = firstOfItsOwn(positions, prefixPartsOf(exchange.whole));
   const shared = positions.findLastIndex(({ ttl }, index) => ttl && index < own);
   const expected = tokensUpTo(shared >= 0 ? shared : own - 1);
-  if (expected - visit.tokens.cacheRead < Math.max(minimumOf(visit), expected * ESTIMATE_ERROR)) return undefined;
+  if (expected - exchange.tokens.cacheRead < Math.max(minimumOf(exchange), expected * ESTIMATE_ERROR)) return undefined;
 
-  const isSameHead = earlier.head === visit.around.outline.head;
+  const isSameHead = earlier.head === exchange.around.outline.head;
   if (shared < 0)
-    return isSameHead && pauseIsShort(visit, earlier)
+    return isSameHead && pauseIsShort(exchange, earlier)
       ? withLoss(
           unshared(expected, earlier, "that one's first breakpoint came after a message of its own"),
           expected,
-          visit,
+          exchange,
         )
       : undefined;
 
   const start = positions[shared]?.role
     ? previous.request
     : { ...previous.request, cache_control: undefined, messages: [] };
-  const request = visit.index(visit.entry.body, { ...previous, request: start });
-  const change = cacheMissOf(request)?.cause === "message" ? undefined : changeIn(request, visit, earlier);
+  const request = exchange.index(exchange.entry.body, { ...previous, request: start });
+  const change = cacheMissOf(request)?.cause === "message" ? undefined : changeIn(request, exchange, earlier);
   // A prompt that changes once was released, and two that stay are two agents.
   const repeated = change &&
-    !outlastsAnyEntry(visit, earlier) && { ...change, kind: { ...change.kind, least: { count: isSameHead ? 1 : 2 } } };
+    !outlastsAnyEntry(exchange, earlier) && {
+      ...change,
+      kind: { ...change.kind, least: { count: isSameHead ? 1 : 2 } },
+    };
   const cause =
     repeated ||
-    expiry(visit, earlier, visit.index(start)) ||
-    overlap(visit, earlier) ||
-    (isSameHead ? unexplained(visit, earlier) : undefined);
-  const subject = cause?.kind === KINDS.cacheConcurrent ? undefined : (cause?.subject ?? "between conversations");
-  return cause && withLoss({ ...cause, subject }, expected - visit.tokens.cacheRead, visit);
+    expiry(exchange, earlier, exchange.index(start)) ||
+    overlap(exchange, earlier) ||
+    (isSameHead ? unexplained(exchange, earlier) : undefined);
+  const subject = cause?.kind === LOG_RULES.cacheConcurrent ? undefined : (cause?.subject ?? "between conversations");
+  return cause && withLoss({ ...cause, subject }, expected - exchange.tokens.cacheRead, exchange);
 }
 
 /** The index of the first block of a message in `earlier` that `later` does not have in the same place. */
@@ -124,21 +133,22 @@ function firstOfItsOwn(earlier: readonly PrefixPart[], later: readonly PrefixPar
   return own ? earlier.indexOf(own) : earlier.length;
 }
 
-const pauseIsShort = (visit: Visit, earlier: Trace): boolean => !expiry(visit, earlier, visit.whole);
+const pauseIsShort = (exchange: ExchangeContext, earlier: PastExchange): boolean =>
+  !expiry(exchange, earlier, exchange.whole);
 
-function unshared(tokens: number, { conversation }: Trace, why: string): Observation {
+function unshared(tokens: number, { conversation }: PastExchange, why: string): Occurrence {
   const message = `It opens with about ${formatCount(tokens)} tokens that conversation ${conversation.id} had sent too, but ${why}.`;
-  return { kind: KINDS.cacheUnshared, describe: () => ({ message }) };
+  return { kind: LOG_RULES.cacheUnshared, describe: () => ({ message }) };
 }
 
-function overlap(visit: Visit, earlier: Trace): Observation | undefined {
-  const lead = (visit.entry.startedAt ?? Number.NaN) - (earlier.startedAt ?? Number.NaN);
-  const message = `It began before the other had been answered. ${readAgainst(visit, earlier)}`;
-  return lead <= earlier.durationMs ? { kind: KINDS.cacheConcurrent, describe: () => ({ message }) } : undefined;
+function overlap(exchange: ExchangeContext, earlier: PastExchange): Occurrence | undefined {
+  const lead = (exchange.entry.startedAt ?? Number.NaN) - (earlier.startedAt ?? Number.NaN);
+  const message = `It began before the other had been answered. ${readAgainst(exchange, earlier)}`;
+  return lead <= earlier.durationMs ? { kind: LOG_RULES.cacheConcurrent, describe: () => ({ message }) } : undefined;
 }
 
-function unexplained(visit: Visit, earlier: Trace): Observation {
-  const message = `${readAgainst(visit, earlier)} Nothing before their common breakpoint differs.`;
+function unexplained(exchange: ExchangeContext, earlier: PastExchange): Occurrence {
+  const message = `${readAgainst(exchange, earlier)} Nothing before their common breakpoint differs.`;
   // Now and then the API evicts an entry early.
-  return { kind: { ...KINDS.cacheMiss, least: { count: 2 } }, describe: () => ({ message }) };
+  return { kind: { ...LOG_RULES.cacheMiss, least: { count: 2 } }, describe: () => ({ message }) };
 }

@@ -10,37 +10,37 @@ import { forcedForJson } from "../../rules/tool-choice/forced-for-json.js";
 import { forcedSkipsThinking } from "../../rules/tool-choice/forced-skips-thinking.js";
 import { noWayToDecline } from "../../rules/tool-choice/no-way-to-decline.js";
 import { diffOf } from "../excerpt.js";
-import type { Observation } from "../findings.js";
-import { blocksOf, echoOf } from "../message-parts.js";
+import type { ExchangeContext } from "../exchange-context.js";
+import type { Occurrence } from "../findings.js";
+import { contentBlocksOf, echoOf } from "../message-parts.js";
 import type { Diff } from "../report.js";
-import type { Visit } from "../visit.js";
 import { kindOf } from "./by-rule.js";
-import { KINDS } from "./kinds.js";
+import { LOG_RULES } from "./log-rules.js";
 
 /** The API took the request, so only the rules for what it takes and handles badly have something to say. */
 const SILENT_FAULTS = [splitResults, instructionsInResult, forcedForJson, noWayToDecline, forcedSkipsThinking];
 
-export function* silentFaults(visit: Visit): Iterable<Observation> {
-  const { news } = visit;
+export function* silentFaults(exchange: ExchangeContext): Iterable<Occurrence> {
+  const { newPart } = exchange;
   for (const rule of SILENT_FAULTS) {
-    for (const problem of rule.check(news, undefined)) {
-      const result = valueAt(news.body, problem.path);
-      const call = rule === instructionsInResult && news.calls.find(({ results }) => results[0]?.value === result);
+    for (const problem of rule.check(newPart, undefined)) {
+      const result = valueAt(newPart.body, problem.path);
+      const call = rule === instructionsInResult && newPart.calls.find(({ results }) => results[0]?.value === result);
       yield {
         kind: kindOf(rule, problem),
         subject: call ? call.name : undefined,
-        describe: () => ({ message: problem.message, path: formatPath(visit.pathInRequest(problem.path)) }),
+        describe: () => ({ message: problem.message, path: formatPath(exchange.pathInRequest(problem.path)) }),
       };
     }
   }
 }
 
-export function* lateDisableParallel({ news, parent }: Visit): Iterable<Observation> {
+export function* lateDisableParallel({ newPart, parent }: ExchangeContext): Iterable<Occurrence> {
   // Beside a named tool it serves that request's own call.
-  const isSet = news.toolChoice.disable_parallel_tool_use === true && news.toolChoice.type !== "tool";
+  const isSet = newPart.toolChoice.disable_parallel_tool_use === true && newPart.toolChoice.type !== "tool";
   if (!isSet || !parent || parent.parallelCalls < 2) return;
   yield {
-    kind: KINDS.lateDisableParallel,
+    kind: LOG_RULES.lateDisableParallel,
     describe: () => ({
       message: `Turn ${parent.turn.turn} did not set it and got ${parent.parallelCalls} calls. It is set only here, with their results.`,
       path: "tool_choice.disable_parallel_tool_use",
@@ -48,33 +48,33 @@ export function* lateDisableParallel({ news, parent }: Visit): Iterable<Observat
   };
 }
 
-export function* editedThinking(visit: Visit): Iterable<Observation> {
-  const previous = mayHaveEdit(visit) ? visit.previous : undefined;
-  if (!previous && visit.news.thinkingMode !== "enabled") return;
-  const request: IndexedRequest = previous ? visit.index(visit.entry.body, previous) : visit.whole;
+export function* editedThinking(exchange: ExchangeContext): Iterable<Occurrence> {
+  const previous = mayHaveEdit(exchange) ? exchange.previous : undefined;
+  if (!previous && exchange.newPart.thinkingMode !== "enabled") return;
+  const request: IndexedRequest = previous ? exchange.index(exchange.entry.body, previous) : exchange.whole;
   for (const rule of [editedBlock, editedPrefix, missingBlock]) {
     const [problem] = rule.check(request, undefined);
     if (!problem) continue;
     yield {
       kind: kindOf(rule, { ...problem, severity: "warning" }),
-      describe: () => ({ message: problem.message, path: formatPath(problem.path), diff: thinkingDiff(visit) }),
+      describe: () => ({ message: problem.message, path: formatPath(problem.path), diff: thinkingDiff(exchange) }),
     };
     return;
   }
 }
 
 /** Most turns only append, which the hashes show without reading the parent again. */
-function mayHaveEdit({ parent, entry, around: { outline, firstNew }, continuesThread }: Visit): boolean {
+function mayHaveEdit({ parent, entry, around: { outline, firstNew }, continuesThread }: ExchangeContext): boolean {
   if (parent?.echo === undefined || continuesThread) return false;
   const isAppended = parent.head === outline.head && parent.history === outline.history[firstNew];
   return !isAppended || parent.echo !== echoOf(asArray(entry.body.messages)[firstNew]);
 }
 
 /** The first part of the previous exchange that this request does not send back as it was. */
-export function thinkingDiff({ previous, entry: { body } }: Visit): Diff | undefined {
+export function thinkingDiff({ previous, entry: { body } }: ExchangeContext): Diff | undefined {
   if (!previous) return undefined;
   const { request, response } = previous;
-  const history = [...asArray(request.messages), { role: "assistant", content: blocksOf(response) }];
+  const history = [...asArray(request.messages), { role: "assistant", content: contentBlocksOf(response) }];
   const pairs = [
     [request.system, body.system],
     [request.tools, body.tools],

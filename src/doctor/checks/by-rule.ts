@@ -1,10 +1,10 @@
 import type { Problem, Rule } from "../../rules/rule.js";
-import type { Kind } from "../findings.js";
+import type { LogRule } from "../findings.js";
 
 /** A rule, as it stands for one of its problems. */
 export function kindOf(
   { id, summary, ...rule }: Rule,
   { severity = rule.severity, hint = rule.hint }: Partial<Problem> = {},
-): Kind {
+): LogRule {
   return { id, summary, severity, hint };
 }

@@ -5,19 +5,19 @@ import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString, type JsonObject, type Path } from "../json/value.js";
 import type { PrefixHashes } from "../prefix/hash.js";
 import { IndexedRequest } from "../request/indexed-request.js";
-import type { Whereabouts } from "./findings.js";
-import type { Ancestry } from "./lineage.js";
-import { callsOf, echoOf, thinkingOf } from "./message-parts.js";
-import type { Tokens } from "./report.js";
-import type { Kept, TextRing } from "./text-ring.js";
-import { isSummed, ratesOf, tokensOf } from "./usage.js";
+import type { Ancestry } from "./exchange-index.js";
+import type { TurnRef } from "./findings.js";
+import { echoOf, thinkingOf, toolCallsOf } from "./message-parts.js";
+import type { TokenCounts } from "./report.js";
+import type { RingBuffer, RingSlice } from "./ring-buffer.js";
+import { isSummed, ratesOf, tokenCountsOf } from "./usage.js";
 
 /** The little that is remembered of every recent exchange. */
-export interface Trace extends Whereabouts {
+export interface PastExchange extends TurnRef {
   call: string | undefined;
   answered: boolean;
   /** For one that was not answered, the last before it that was. */
-  lastAnswered: Trace | undefined;
+  lastAnswered: PastExchange | undefined;
   startedAt: number | undefined;
   durationMs: number;
   head: number;
@@ -28,38 +28,38 @@ export interface Trace extends Whereabouts {
   /** How many calls the response made, where the request allowed several. */
   parallelCalls: number;
   /** The request and the response, where a later request may need to be compared with them. */
-  kept: readonly [request: Kept | undefined, response: Kept | undefined] | undefined;
+  kept: readonly [request: RingSlice | undefined, response: RingSlice | undefined] | undefined;
 }
 
-export interface Previous {
+export interface PreviousExchange {
   request: JsonObject;
   response: JsonObject;
 }
 
-export interface Surroundings extends Ancestry<Trace> {
+export interface Surroundings extends Ancestry<PastExchange> {
   outline: PrefixHashes;
-  ring: TextRing;
+  ring: RingBuffer;
   models: ModelOverrides | undefined;
 }
 
 /** One exchange while it is examined. What is dear to work out waits until a symptom asks for it. */
-export class Visit {
-  readonly tokens: Tokens;
+export class ExchangeContext {
+  readonly tokens: TokenCounts;
   readonly model: Model;
-  readonly rates: Tokens | undefined;
+  readonly rates: TokenCounts | undefined;
   /** The answered exchange that this one carries on from. */
-  readonly parent: Trace | undefined;
+  readonly parent: PastExchange | undefined;
   /** Whether something to compare with had already been written over. */
   forgot = false;
-  #previous: Previous | undefined;
+  #previous: PreviousExchange | undefined;
   #whole: IndexedRequest | undefined;
-  #news: IndexedRequest | undefined;
+  #newPart: IndexedRequest | undefined;
 
   constructor(
     readonly entry: LogEntry,
     readonly around: Surroundings,
   ) {
-    this.tokens = tokensOf(entry.response);
+    this.tokens = tokenCountsOf(entry.response);
     this.model = findModel(entry.model, around.models);
     // A deployment's name says nothing, but the response names the model behind it.
     const answering = findModel(asString(entry.response?.model) ?? "", around.models);
@@ -86,7 +86,7 @@ export class Visit {
   }
 
   /** The parent's request and response. */
-  get previous(): Previous | undefined {
+  get previous(): PreviousExchange | undefined {
     this.#previous ??= this.parent?.kept && this.recall(this.parent);
     return this.#previous;
   }
@@ -97,29 +97,29 @@ export class Visit {
   }
 
   /** The request with only the messages that its parent lacked, so that a fault in a history counts once. */
-  get news(): IndexedRequest {
-    this.#news ??= this.index(this.#newsBody());
-    return this.#news;
+  get newPart(): IndexedRequest {
+    this.#newPart ??= this.index(this.#newsBody());
+    return this.#newPart;
   }
 
-  /** Where a path of `news` lies in the request as it was sent. */
+  /** Where a path of `newPart` lies in the request as it was sent. */
   pathInRequest([section, index, ...rest]: Path): Path {
     if (section === undefined || index === undefined) return section === undefined ? [] : [section];
     const shift = this.continuesThread && this.previous ? -1 : this.around.firstNew;
     return [section, section === "messages" ? Number(index) + shift : index, ...rest];
   }
 
-  index(body: JsonObject, previous?: Previous): IndexedRequest {
+  index(body: JsonObject, previous?: PreviousExchange): IndexedRequest {
     return new IndexedRequest(body, { ...this.entry.context, models: this.around.models, previous });
   }
 
-  recall({ kept = [undefined, undefined] }: Trace): Previous | undefined {
+  recall({ kept = [undefined, undefined] }: PastExchange): PreviousExchange | undefined {
     const [request, response] = kept.map((each) => each && this.around.ring.recall(each));
     this.forgot ||= !request || !response;
     return request && response ? { request: JSON.parse(request), response: JSON.parse(response) } : undefined;
   }
 
-  leaveTrace(where: Whereabouts): Trace {
+  leaveTrace(where: TurnRef): PastExchange {
     const { body, response, startedAt, durationMs } = this.entry;
     const { outline, ring } = this.around;
     const thought = thinkingOf(response).length > 0;
@@ -136,7 +136,7 @@ export class Visit {
       history: outline.history.at(-1),
       echo: thought ? echoOf(response) : undefined,
       summed: isSummed(response),
-      parallelCalls: asObject(body.tool_choice).disable_parallel_tool_use ? 0 : callsOf(response).length,
+      parallelCalls: asObject(body.tool_choice).disable_parallel_tool_use ? 0 : toolCallsOf(response).length,
       kept: isComparable ? [ring.keep(this.#textToKeep()), ring.keep(JSON.stringify(response))] : undefined,
     };
   }

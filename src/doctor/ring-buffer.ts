@@ -1,5 +1,5 @@
 /** Where a text lies, counted in all the bytes that were ever written. */
-export interface Kept {
+export interface RingSlice {
   start: number;
   length: number;
 }
@@ -8,7 +8,7 @@ export interface Kept {
  * The latest texts, in one buffer that is written over and over. As strings on the heap they would take several
  * times their size, since the collector lets garbage grow in proportion to what is alive.
  */
-export class TextRing {
+export class RingBuffer {
   readonly #buffer: Buffer;
   #written = 0;
 
@@ -16,7 +16,7 @@ export class TextRing {
     this.#buffer = Buffer.alloc(size);
   }
 
-  keep(text: string): Kept | undefined {
+  keep(text: string): RingSlice | undefined {
     const [size, length] = [this.#buffer.length, Buffer.byteLength(text)];
     if (length > size) return undefined;
     const room = size - (this.#written % size);
@@ -27,7 +27,7 @@ export class TextRing {
   }
 
   /** `undefined` once it has been written over. */
-  recall({ start, length }: Kept): string | undefined {
+  recall({ start, length }: RingSlice): string | undefined {
     const size = this.#buffer.length;
     return this.#written - start > size
       ? undefined

@@ -4,20 +4,21 @@ import { explain } from "../../explain/explain.js";
 import { asString, valueAt } from "../../json/value.js";
 import { RULES } from "../../rules/index.js";
 import { excerptOf } from "../excerpt.js";
-import type { Observation } from "../findings.js";
-import type { Visit } from "../visit.js";
+import type { ExchangeContext } from "../exchange-context.js";
+import type { Occurrence } from "../findings.js";
 import { kindOf } from "./by-rule.js";
 import { thinkingDiff } from "./history.js";
-import { KINDS } from "./kinds.js";
+import { LOG_RULES } from "./log-rules.js";
 
 const RULES_BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
 
-export function* failures(visit: Visit): Iterable<Observation> {
-  const { failure, body, context } = visit.entry;
+export function* failures(exchange: ExchangeContext): Iterable<Occurrence> {
+  const { failure, body, context } = exchange.entry;
   if (!failure) return;
   const { label, status = 0, message: apiError = "" } = failure;
   const isRefusal = status >= 400 && !isWorthRetrying(status);
-  const options = status === 400 ? { ...context, models: visit.around.models, previous: visit.previous } : undefined;
+  const options =
+    status === 400 ? { ...context, models: exchange.around.models, previous: exchange.previous } : undefined;
   // A search by words is for a person's question. On an error it would be a guess.
   const explanations = explain(`${label}: ${apiError}`, options && { ...options, request: body });
   const known = explanations.find(({ match }) => match !== "words");
@@ -26,7 +27,7 @@ export function* failures(visit: Visit): Iterable<Observation> {
     : options && check(body, options).find(({ severity }) => severity === "error");
 
   if (fault) {
-    yield inRequest(visit, fault, apiError);
+    yield inRequest(exchange, fault, apiError);
   } else if (known) {
     const { rule: id, summary, hint, why } = known;
     const kind = { id, summary, hint, severity: isRefusal ? "error" : "warning" } as const;
@@ -35,27 +36,31 @@ export function* failures(visit: Visit): Iterable<Observation> {
     // Numbers and ids differ between repeats of one refusal.
     const wording = apiError.slice(0, 80).replace(/\S*\d\S*/g, "…");
     yield {
-      kind: isRefusal ? KINDS.refused : KINDS.failed,
+      kind: isRefusal ? LOG_RULES.refused : LOG_RULES.failed,
       subject: (isRefusal && wording) || label,
       describe: () => ({ message: `The request ended in: ${label}.`, apiError }),
     };
   }
 }
 
-function inRequest(visit: Visit, { rule: id, message, path, hint, fix }: Finding, apiError: string): Observation {
+function inRequest(
+  exchange: ExchangeContext,
+  { rule: id, message, path, hint, fix }: Finding,
+  apiError: string,
+): Occurrence {
   const remedy = fix === "safe" ? `${hint} toolmend's middleware and proxy mend this in flight.` : hint;
   return {
     kind: { id, summary: RULES_BY_ID.get(id)?.summary ?? id, severity: "error", hint: remedy },
     describe() {
-      const diff = id.startsWith("thinking/edited") ? thinkingDiff(visit) : undefined;
-      const blamed = path && !diff ? valueAt(visit.entry.body, path.split(".")) : undefined;
+      const diff = id.startsWith("thinking/edited") ? thinkingDiff(exchange) : undefined;
+      const blamed = path && !diff ? valueAt(exchange.entry.body, path.split(".")) : undefined;
       return { message, path, apiError, diff, excerpt: blamed === undefined ? undefined : excerptOf(blamed) };
     },
   };
 }
 
 /** Faults that never reached the API, since toolmend mended them. The application still has them. */
-export function* mendedInFlight({ entry }: Visit): Iterable<Observation> {
+export function* mendedInFlight({ entry }: ExchangeContext): Iterable<Occurrence> {
   const seen = new Set<unknown>();
   for (const { type, rule: id, message, path } of entry.events ?? []) {
     const rule = type === "repaired" || type === "recovered" ? RULES_BY_ID.get(asString(id) ?? "") : undefined;

@@ -1,11 +1,11 @@
-import type { Kind } from "../findings.js";
+import type { LogRule } from "../findings.js";
 
 const STRICT = "Set strict: true on the tool; toolmend check says whether its schema qualifies.";
 /** At a few dollars for a million tokens, less is not worth a change to the code. */
 const WORTH_CACHING = { tokens: 20_000 };
 
 /** What only a log can show. Programs depend on the ids, so they never change. */
-export const KINDS = {
+export const LOG_RULES = {
   refused: {
     id: "log/refused",
     severity: "error",
@@ -105,4 +105,4 @@ export const KINDS = {
     summary: "disable_parallel_tool_use came a request too late",
     hint: "Set it in the tool_choice of the request that produces the calls, and keep it there.",
   },
-} as const satisfies Record<string, Kind>;
+} as const satisfies Record<string, LogRule>;
