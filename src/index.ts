@@ -5,7 +5,7 @@ export type { CheckOptions, RepairOptions } from "./engine/options.js";
 export type { Change, Repair } from "./engine/repair.js";
 export { type ExplainOptions, explain } from "./explain/explain.js";
 export type { Explanation } from "./explain/explanation.js";
-export { check, repair } from "./formats/library.js";
+export { check, type MessagesRepair, repair, repairMessages } from "./formats/library.js";
 export { type CallOptions, callTool } from "./loop/call-tool.js";
 export { ToolLoopError } from "./loop/error.js";
 export { type RunOptions, runTools } from "./loop/run-tools.js";

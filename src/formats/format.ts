@@ -11,17 +11,16 @@ import { UnsupportedEdit, type View } from "./view.js";
 /** Runs the rules on input in one format. It is passed to the engine as the `adapter` option. */
 export type Adapter = NonNullable<EngineOptions["adapter"]>;
 
-/** What differs about a shared rule in one format. `undefined` means that the rule does not apply. */
-export type RuleVariant = (rule: Rule) => Partial<Rule> | undefined;
+/** What differs about a shared rule in one format. */
+export type RuleVariant = (rule: Rule) => Partial<Rule>;
 
-/** The rules of a format: its own, and the shared ones. Within a phase, its own come first. */
-export function rulesOfFormat(own: readonly Rule[], variants: Readonly<Record<string, RuleVariant>>): Rule[] {
-  const shared = RULES.flatMap((rule) => {
-    const variant = variants[rule.id];
-    if (!variant) return rule;
-    const changes = variant(rule);
-    return changes ? { ...rule, ...changes } : [];
-  });
+/** The rules of a format: its own, and the shared ones that apply. Within a phase, its own come first. */
+export function rulesOfFormat(
+  own: readonly Rule[],
+  variants: Readonly<Record<string, RuleVariant>>,
+  applies: (rule: Rule) => boolean = () => true,
+): Rule[] {
+  const shared = RULES.filter(applies).map((rule) => ({ ...rule, ...variants[rule.id]?.(rule) }));
   return PHASES.flatMap((phase) => [...own, ...shared].filter((rule) => rule.phase === phase));
 }
 
@@ -49,6 +48,17 @@ export function* runOnView(view: View, options: EngineOptions, rules?: readonly 
 export function runOnSource(input: unknown, options: EngineOptions, rules: readonly Rule[]): Iterable<RuleFinding[]> {
   const source: JsonObject = asObject(input);
   return runRules({}, { ...options, source }, rules);
+}
+
+/** A view can only be built from valid input. So while `validator` finds problems, no other rule runs. */
+export function runOnValidSource(
+  input: unknown,
+  options: EngineOptions,
+  validator: Rule,
+  run: (source: JsonObject) => Iterable<RuleFinding[]>,
+): Iterable<RuleFinding[]> {
+  const isValid = [...runOnSource(input, { ...options, rules: undefined }, [validator])].length === 0;
+  return isValid ? run(asObject(input)) : runOnSource(input, options, [validator]);
 }
 
 /**

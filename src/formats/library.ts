@@ -1,7 +1,9 @@
 import { check as checkRequest, type Finding } from "../engine/check.js";
-import type { CheckOptions, RepairOptions } from "../engine/options.js";
+import { type CheckOptions, type EngineOptions, OptionError, type RepairOptions } from "../engine/options.js";
 import { type Repair, repair as repairRequest } from "../engine/repair.js";
+import { aiSdk, isPlainTextWithSystemPrompt } from "./ai-sdk/format.js";
 import { detectFormat } from "./detect.js";
+import { areOpenAiMessages, declining, OPENAI_MESSAGES } from "./unsupported.js";
 
 /**
  * Finds what the API would reject in a request, and what works badly. It takes a Messages request or a Bedrock
@@ -14,4 +16,30 @@ export function check(request: unknown, options: CheckOptions = {}): Finding[] {
 /** Fixes what the API is sure to reject, and more if the options ask for it. It never modifies `request`. */
 export function repair<Request>(request: Request, options: RepairOptions = {}): Repair<Request> {
   return repairRequest(request, { ...options, ...detectFormat(request, options) });
+}
+
+export interface MessagesRepair<Messages> extends Omit<Repair<unknown>, "request"> {
+  /** The same array if nothing changed. Otherwise a new one in the same format, which shares the unchanged parts. */
+  messages: Messages;
+}
+
+/**
+ * Repairs a list of messages: the AI SDK's `UIMessage`s or `ModelMessage`s, or those of the Messages API or of Bedrock
+ * Converse. It never modifies `messages`.
+ */
+export function repairMessages<Messages extends readonly unknown[]>(
+  messages: Messages,
+  options: RepairOptions = {},
+): MessagesRepair<Messages> {
+  if (!Array.isArray(messages)) throw new OptionError("repairMessages takes a list. For a whole request, use repair.");
+  const { adapter = adapterForList(messages) } = detectFormat({ messages }, options);
+  const engineOptions: EngineOptions = { ...options, adapter, part: "messages" };
+  const { request, ...result } = repairRequest({ messages }, engineOptions);
+  return { messages: request.messages, ...result };
+}
+
+/** `repair` turns these two kinds of list into the Messages API's format. Here, a list must keep its own. */
+function adapterForList(messages: readonly unknown[]): EngineOptions["adapter"] {
+  if (areOpenAiMessages(messages)) return declining(OPENAI_MESSAGES);
+  return isPlainTextWithSystemPrompt(messages) ? aiSdk : undefined;
 }

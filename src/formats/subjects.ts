@@ -41,6 +41,7 @@ export function subjectsIn(document: unknown, context: CheckOptions): Subject[] 
   }
 
   function readList(list: readonly unknown[], at: Path): Subject[] | undefined {
+    if (list.some(isMessage)) decline({ messages: list }, at);
     if (list.some(isMessage)) return [{ ...subjectOf({ messages: list }, at, "messages"), root: ["messages"] }];
     if (list.some((entry) => hasAny(entry, TOOL_KEYS) && !isRequest(entry))) return [toolsSubject(list, at)];
     if (!list.some((entry) => isRequest(entry) || itemBodyOf(entry))) return undefined;
@@ -67,7 +68,7 @@ export function subjectsIn(document: unknown, context: CheckOptions): Subject[] 
   }
 
   function decline(value: unknown, at: Path): void {
-    const format = findUnsupportedFormat(value);
+    const format = findUnsupportedFormat(value, context.refusal);
     if (format) throw new UnreadableDocument(`this is ${format.name}${describePath(at)}. ${format.advice}`);
   }
 

@@ -1,3 +1,4 @@
+import { isMessagesBlock } from "../api/ai-sdk.js";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../json/value.js";
 import { unsupportedFormat } from "../rules/format/unsupported.js";
 import { type Adapter, runOnSource } from "./format.js";
@@ -122,12 +123,51 @@ const DETECTORS: readonly Detector[] = [
   },
 ];
 
-/** Names the format of a request, a list of messages or a log line, if it is one that toolmend does not read. */
-export function findUnsupportedFormat(value: unknown): UnsupportedFormat | undefined {
+export const UNCONVERTED_MESSAGES: UnsupportedFormat = {
+  name: "a Messages request that holds the AI SDK's messages",
+  advice:
+    "The API cannot read them. Send them through the AI SDK, and repair them first with repairMessages(messages).",
+};
+
+export const OPENAI_MESSAGES: UnsupportedFormat = {
+  name: "a list of OpenAI chat messages",
+  advice: "To convert them for the Messages API, pass the whole request to repair.",
+};
+
+const OPENAI_COMPATIBLE: UnsupportedFormat = {
+  name: "a request to the OpenAI-compatible endpoint",
+  advice:
+    "toolmend would convert it for the Messages API, so it changes nothing. Pass the error to toolmend explain, or call /v1/messages instead.",
+};
+
+export const areOpenAiMessages = (messages: unknown): boolean =>
+  hasPart(
+    messages,
+    (message) =>
+      has(message, "tool_calls") ||
+      has(message, "tool_call_id") ||
+      message.role === "developer" ||
+      hasPart(message.content, typeIs(/^image_url$/)),
+  );
+
+/**
+ * The endpoint's errors have OpenAI's envelope, or point inside a field that only OpenAI's format has.
+ * The Messages API rejects such a field as a whole.
+ */
+const OPENAI_COMPATIBLE_ERROR =
+  /\bcode\W+invalid_request_error|\bchat\/completions|\b(response_format|stream_options|tool_calls\.\d+|tools\.\d+\.function)\.\w/;
+
+/**
+ * Names the format of a request, a list of messages or a log line, if it is one that toolmend does not read.
+ * `error` is the API error that the request got.
+ */
+export function findUnsupportedFormat(value: unknown, error = ""): UnsupportedFormat | undefined {
   const { messages: list, max_tokens } = asObject(value);
-  const roots = (Array.isArray(value) ? value : [value]).filter(isObject);
+  const hasMessagesBlocks = (message: JsonObject): boolean => hasPart(message.content, isMessagesBlock);
+  if (OPENAI_COMPATIBLE_ERROR.test(error) && list && !hasPart(list, hasMessagesBlocks)) return OPENAI_COMPATIBLE;
   // A Messages request with a few foreign fields or messages is still one, and the rules can repair it.
   if (max_tokens !== undefined && hasPart(list, (message) => has(message, "role", "content"))) return undefined;
+  const roots = (Array.isArray(value) ? value : [value]).filter(isObject);
   const messages = [...roots, ...asArray(list).filter(isObject)];
   return DETECTORS.find(
     ({ isRoot, isMessage }) => (isRoot && roots.some(isRoot)) || (isMessage && messages.some(isMessage)),

@@ -1,3 +1,5 @@
+import { invalidMessage } from "./ai-sdk/invalid-message.js";
+import { missingStepStart } from "./ai-sdk/missing-step-start.js";
 import { documentName } from "./converse/document-name.js";
 import { documentWithoutText } from "./converse/document-without-text.js";
 import { emptyField } from "./converse/empty-field.js";
@@ -8,6 +10,8 @@ import { missingToolConfig } from "./converse/missing-tool-config.js";
 import { roleOrder } from "./converse/role-order.js";
 import { unsupportedFormat } from "./format/unsupported.js";
 import type { Rule } from "./rule.js";
+
+export const AI_SDK_RULES: readonly Rule[] = [invalidMessage, missingStepStart];
 
 export const CONVERSE_RULES: readonly Rule[] = [
   invalidContent,
@@ -21,4 +25,4 @@ export const CONVERSE_RULES: readonly Rule[] = [
 ];
 
 /** The rules that apply only to other formats. They are not in `RULES`, which holds the rules of the Messages API. */
-export const FORMAT_RULES: readonly Rule[] = [...CONVERSE_RULES, unsupportedFormat];
+export const FORMAT_RULES: readonly Rule[] = [...AI_SDK_RULES, ...CONVERSE_RULES, unsupportedFormat];

@@ -5,7 +5,7 @@ import type { EngineOptions } from "../../engine/options.js";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../json/value.js";
 import { invalidContent } from "../../rules/converse/invalid-content.js";
 import type { Rule } from "../../rules/rule.js";
-import { type Adapter, runOnSource, runOnView } from "../format.js";
+import { type Adapter, runOnValidSource, runOnView } from "../format.js";
 import { rulesForClaude, rulesForUnknownVendor } from "./rules.js";
 import { ConverseView } from "./view.js";
 
@@ -29,7 +29,7 @@ export function isConverse(body: JsonObject, { platform = "bedrock" }: Context =
 }
 
 /** Whether the content of these messages is in Converse's form, and none of it in the Messages API's form. */
-export function hasConverseBlocks(messages: readonly unknown[]): boolean {
+function hasConverseBlocks(messages: readonly unknown[]): boolean {
   const blocks = (message: unknown): readonly unknown[] => asArray(asObject(message).content);
   const isTyped = (message: unknown): boolean => blocks(message).some((block) => isObject(block) && "type" in block);
   if (messages.some(isTyped)) return false;
@@ -49,17 +49,15 @@ function vendorOf(model: string | undefined, { models }: EngineOptions): Vendor 
 
 const rulesByVendor: Partial<Record<Vendor, Rule[]>> = {};
 
-export const converse: Adapter = function* (input, options) {
-  const body = asObject(input);
-  const vendor = vendorOf(options.model ?? asString(body.modelId), options);
+export const converse: Adapter = (input, options) => {
+  const { modelId, promptVariables } = asObject(input);
+  const vendor = vendorOf(options.model ?? asString(modelId), options);
   // With prompt management, Bedrock holds most of the request.
-  if (vendor === "other" || body.promptVariables !== undefined) return;
+  if (vendor === "other" || promptVariables !== undefined) return [];
 
-  // The view needs content in Converse's form, so these findings come alone.
-  const unreadable = [...runOnSource(body, { ...options, rules: undefined }, [invalidContent])];
-  if (unreadable.length > 0) return yield* runOnSource(body, options, [invalidContent]);
-
-  rulesByVendor[vendor] ??= vendor === "unknown" ? rulesForUnknownVendor() : rulesForClaude();
-  const previous = options.previous && { request: new ConverseView(asObject(options.previous.request)).request };
-  yield* runOnView(new ConverseView(body), { ...options, platform: "bedrock", previous }, rulesByVendor[vendor]);
+  return runOnValidSource(input, options, invalidContent, (body) => {
+    rulesByVendor[vendor] ??= vendor === "unknown" ? rulesForUnknownVendor() : rulesForClaude();
+    const previous = options.previous && { request: new ConverseView(asObject(options.previous.request)).request };
+    return runOnView(new ConverseView(body), { ...options, platform: "bedrock", previous }, rulesByVendor[vendor]);
+  });
 };
