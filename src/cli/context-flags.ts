@@ -19,7 +19,7 @@ export function collect(list: string, earlier: readonly string[] = []): string[]
   return [...earlier, ...list.split(",").map((entry) => entry.trim())].filter(Boolean);
 }
 
-function collectGrades(list: string, earlier: RuleFlags["rule"]): RuleFlags["rule"] {
+function collectSeverities(list: string, earlier: RuleFlags["rule"]): RuleFlags["rule"] {
   const pairs = collect(list).map((pair) => pair.split("="));
   if (pairs.some((pair) => pair.length !== 2)) throw new InvalidArgumentError("Write it as ID=off or ID=SEVERITY.");
   return { ...earlier, ...Object.fromEntries(pairs) };
@@ -32,22 +32,22 @@ function readVersion(text: string): string {
 
 export function ruleOptions(): Option[] {
   return [
-    new Option("--rule <id=grade>", "set a rule, or family/*, to off, advice, warning or error").argParser(
-      collectGrades,
+    new Option("--rule <id=severity>", "set a rule, or family/*, to off, advice, warning or error").argParser(
+      collectSeverities,
     ),
-    new Option("--models <file>", "add models to the table, or correct it"),
+    new Option("--models <file>", "add models to the model table, or correct its entries"),
   ];
 }
 
 export function contextOptions(): Option[] {
   return [
-    new Option("--model <id>", "the model, where it is not in the body, or to try another"),
-    new Option("--platform <name>", "where the request goes").choices(PLATFORMS),
-    new Option("--endpoint <name>", "the route that it goes to").choices(ENDPOINTS),
-    new Option("--api-version <date>", "its anthropic-version header").argParser(readVersion),
-    new Option("--betas <list>", 'its whole anthropic-beta header ("" for none)').argParser(collect),
-    new Option("--previous <file>", 'the request before it, or {"request", "response"}'),
-    new Option("--error <text>", "the 400 that came back for it"),
+    new Option("--model <id>", "the model, if it is not in the body, or another model to try"),
+    new Option("--platform <name>", "the platform that the request goes to").choices(PLATFORMS),
+    new Option("--endpoint <name>", "the endpoint that the request goes to").choices(ENDPOINTS),
+    new Option("--api-version <date>", "the request's anthropic-version header").argParser(readVersion),
+    new Option("--betas <list>", 'the whole anthropic-beta header ("" for none)').argParser(collect),
+    new Option("--previous <file>", 'the previous request, or {"request", "response"}'),
+    new Option("--error <text>", "the API error that the request got"),
     ...ruleOptions(),
   ];
 }

@@ -1,30 +1,40 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import { Option } from "commander";
 import picocolors from "picocolors";
 import type { Severity } from "../rules/rule.js";
+import { UsageError } from "./errors.js";
 
 export const EXIT = { fine: 0, errorsRemain: 1, unusable: 2 } as const;
 
-export type Colours = ReturnType<typeof picocolors.createColors>;
+export type Colors = ReturnType<typeof picocolors.createColors>;
 
-export function coloursFor(stream: NodeJS.WriteStream): Colours {
+export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return picocolors.createColors(stream.isTTY === true && stream.hasColors());
 }
 
-const SEVERITY_COLOURS = { error: "red", warning: "yellow", advice: "cyan" } as const;
+const SEVERITY_COLORS = { error: "red", warning: "yellow", advice: "cyan" } as const;
 
-export const colouredSeverity = (severity: Severity, colours: Colours): string =>
-  colours[SEVERITY_COLOURS[severity]](severity);
+export const coloredSeverity = (severity: Severity, colors: Colors): string =>
+  colors[SEVERITY_COLORS[severity]](severity);
 
 const CONTROLS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** Someone else's text on one line, unable to move the cursor, recolour the terminal or reverse the reading order. */
+/** Escapes control characters, so that text cannot move the cursor, change colors or reverse the reading order. */
 export function printable(text: string): string {
   return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-export function print(result: string): void {
-  process.stdout.write(`${result}\n`);
+/** `process.stdout` ignores a short write to a file, so a full disk would cut the output without an error. */
+export function writeOutput(text: string): void {
+  if (!fstatSync(1).isFile()) return void process.stdout.write(text);
+  try {
+    writeFileSync(1, text);
+  } catch (error) {
+    throw new UsageError(`cannot write the output: ${(error as Error).message}`);
+  }
 }
+
+export const print = (result: string): void => writeOutput(`${result}\n`);
 
 export function printJson(result: unknown): void {
   print(JSON.stringify(result, null, 2).split("\n").map(printable).join("\n"));
@@ -35,5 +45,5 @@ export function remark(line: string): void {
 }
 
 export function formatOption(...further: string[]): Option {
-  return new Option("--format <format>", "how to report").choices(["text", "json", ...further]).default("text");
+  return new Option("--format <format>", "the output format").choices(["text", "json", ...further]).default("text");
 }

@@ -1,6 +1,6 @@
 import { isBillingLine } from "../api/billing-line.js";
 import { isBlank, isThinking, signatureOf } from "../api/blocks.js";
-import { asArray, asObject, firstDifference, formatPath, isEqual, type Path, valueAt } from "../json/value.js";
+import { asArray, asObject, asText, firstDifference, formatPath, isEqual, type Path, valueAt } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Block } from "../request/messages.js";
 import { boundParts, normalizeBound } from "./bound-prefix.js";
@@ -73,7 +73,7 @@ function systemChange(earlier: IndexedRequest, later: IndexedRequest): BoundChan
   if (isEqual(oldBlocks, newBlocks)) return undefined;
   // It is not known whether the API also ignores a billing line that is not the first block.
   const [before, after] = [oldBlocks, newBlocks].map((blocks) =>
-    blocks.flatMap((block) => (isBillingLine(block) ? [] : block.text)).join("\n"),
+    blocks.flatMap((block) => (isBillingLine(block) ? [] : asText(block.text))).join("\n"),
   );
   if (before === after) return { description: "the system prompt has changed", certain: false };
   const description = `the system prompt has changed ${describeDifference(before, after)}`;

@@ -115,7 +115,7 @@ describe("over HTTP", () => {
   });
 
   test.each([
-    ["circling", "pages for ever: it gave the same cursor twice."],
+    ["circling", "never ends its list: it gave the same cursor twice."],
     ["endless", "lists more than 64 MB of tools."],
     ["refusing", "… has expired."],
   ])("gives up on a server that is %s", async (behaviour, message) => {

@@ -18,8 +18,8 @@ export interface Location {
 }
 
 export interface LocatedFinding {
-  place: Location;
-  diagnosis: RuleFinding;
+  location: Location;
+  finding: RuleFinding;
 }
 
 export function locateFinding(
@@ -37,7 +37,7 @@ export function locateFinding(
   const start = document.json.text.slice(offset, offset + Math.min(length, EXCERPT_LENGTH * 10));
   const flat = maskCredentials(start).replace(/\s*[\r\n]\s*/g, " ");
   const excerpt = flat.length > EXCERPT_LENGTH || start.length < length ? `${flat.slice(0, EXCERPT_LENGTH)}…` : flat;
-  return { place: { ...origin, item: subject.item, excerpt: excerpt.toWellFormed() }, diagnosis: finding };
+  return { location: { ...origin, item: subject.item, excerpt: excerpt.toWellFormed() }, finding };
 }
 
 export function describeLocation({ file, line, column, server, item }: Location): string {
@@ -45,4 +45,7 @@ export function describeLocation({ file, line, column, server, item }: Location)
   return item === undefined ? origin : `${origin} (${item})`;
 }
 
-export const sightingAsJson = ({ place, diagnosis }: LocatedFinding): object => ({ ...toFinding(diagnosis), ...place });
+export const findingAsJson = ({ location, finding }: LocatedFinding): object => ({
+  ...toFinding(finding),
+  ...location,
+});

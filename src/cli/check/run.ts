@@ -2,9 +2,9 @@ import { blockingFindingsOf } from "../../engine/run-repair.js";
 import { findAll } from "../../engine/run-rules.js";
 import { countSubjects, type InputFlags, optionsFor, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
-import { coloursFor, EXIT, print, printJson, remark } from "../terminal.js";
-import { locateFinding, sightingAsJson } from "./locate.js";
-import { asAnnotation, formatFinding, summary } from "./report.js";
+import { colorsFor, EXIT, print, printJson, remark } from "../terminal.js";
+import { findingAsJson, locateFinding } from "./locate.js";
+import { asAnnotation, formatFindings, summary } from "./report.js";
 
 interface CheckFlags extends InputFlags {
   format: "text" | "json" | "github";
@@ -13,7 +13,7 @@ interface CheckFlags extends InputFlags {
 export async function runCheck(paths: readonly string[], flags: CheckFlags): Promise<void> {
   const options = await readContextFlags(flags);
   const inputs = await readInputs(paths, flags);
-  const sightings = inputs.flatMap((input) =>
+  const findings = inputs.flatMap((input) =>
     input.documents.flatMap((document) =>
       document.subjects.flatMap((subject) =>
         findAll(subject.request, optionsFor(subject, options)).map((each) =>
@@ -24,13 +24,13 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   );
   const checked = countSubjects(inputs);
   process.exitCode =
-    blockingFindingsOf({ fixed: [], remaining: sightings.map(({ diagnosis }) => diagnosis) }).length > 0
+    blockingFindingsOf({ fixed: [], remaining: findings.map(({ finding }) => finding) }).length > 0
       ? EXIT.errorsRemain
       : EXIT.fine;
 
-  if (flags.format === "json") return printJson({ checked, findings: sightings.map(sightingAsJson) });
+  if (flags.format === "json") return printJson({ checked, findings: findings.map(findingAsJson) });
   const report =
-    flags.format === "github" ? sightings.map(asAnnotation) : formatFinding(sightings, coloursFor(process.stdout));
+    flags.format === "github" ? findings.map(asAnnotation) : formatFindings(findings, colorsFor(process.stdout));
   for (const entry of report) print(entry);
-  remark(summary(sightings, checked));
+  remark(summary(findings, checked));
 }

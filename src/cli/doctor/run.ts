@@ -9,7 +9,7 @@ import { plural } from "../../text/words.js";
 import { UsageError } from "../errors.js";
 import { readRuleFlags } from "../input/read-context.js";
 import { reasonOf, STANDARD_INPUT } from "../input/read-text.js";
-import { coloursFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
+import { colorsFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
 import { Progress } from "./progress.js";
 import { reportAsText } from "./text.js";
 
@@ -39,7 +39,7 @@ export async function runDoctor(paths: readonly string[], flags: DoctorFlags): P
   if (report.summary.requests === 0) throw new UsageError(whyEmpty(report));
   process.exitCode = report.findings.some(({ severity }) => severity === "error") ? EXIT.errorsRemain : EXIT.fine;
   if (flags.format === "json") printJson(report);
-  else print(reportAsText(report, coloursFor(process.stdout)));
+  else print(reportAsText(report, colorsFor(process.stdout)));
   for (const gap of gapsOf(report)) remark(printable(gap));
   if (flags.html !== undefined) await writePage(flags.html, report);
 }

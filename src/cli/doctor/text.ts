@@ -1,16 +1,16 @@
 import { figuresOf, formatCost, formatHitRate, formatPeriod, headlineOf, inputOf } from "../../doctor/format.js";
 import type { LogFinding, Report } from "../../doctor/report.js";
 import { formatCount, plural } from "../../text/words.js";
-import { type Colours, colouredSeverity, printable } from "../terminal.js";
+import { type Colors, coloredSeverity, printable } from "../terminal.js";
 
 const LONGEST_QUOTE = 240;
 
-export function reportAsText(report: Report, colours: Colours): string {
-  const sections = [overview(report, colours), ...report.findings.map((each) => findingLines(each, colours))];
+export function reportAsText(report: Report, colors: Colors): string {
+  const sections = [overview(report, colors), ...report.findings.map((each) => findingLines(each, colors))];
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function overview(report: Report, { bold, dim }: Colours): string[] {
+function overview(report: Report, { bold, dim }: Colors): string[] {
   const { conversations, failed, tokens, cost, avoidableCost } = report.summary;
   const { cacheRead, cacheWrite, uncached } = tokens;
   const rows = {
@@ -36,12 +36,12 @@ function overview(report: Report, { bold, dim }: Colours): string[] {
   ];
 }
 
-function findingLines(finding: LogFinding, colours: Colours): string[] {
+function findingLines(finding: LogFinding, colors: Colors): string[] {
   const { severity, rule, title, hint, example } = finding;
   const { place, conversation, turn, path, message, apiError, excerpt, diff } = example;
-  const { bold, dim, red, green } = colours;
+  const { bold, dim, red, green } = colors;
   const lines = [
-    `${colouredSeverity(severity, colours)} ${bold(printable(title))} ${dim(`(${rule})`)}`,
+    `${coloredSeverity(severity, colors)} ${bold(printable(title))} ${dim(`(${rule})`)}`,
     figuresOf(finding).join(", "),
     dim(printable(`${place}, conversation ${conversation}, turn ${turn}${path ? `, at ${path}` : ""}`)),
     printable(message),

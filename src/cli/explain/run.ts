@@ -5,7 +5,7 @@ import { UsageError } from "../errors.js";
 import { optionsFor, readInputs } from "../input/inputs.js";
 import { readContextFlags } from "../input/read-context.js";
 import { readText, STANDARD_INPUT } from "../input/read-text.js";
-import { coloursFor, EXIT, print, printJson, remark } from "../terminal.js";
+import { colorsFor, EXIT, print, printJson, remark } from "../terminal.js";
 import { explanationsAsText, symptomsAsText } from "./text.js";
 
 interface ExplainFlags extends ContextFlags {
@@ -19,7 +19,7 @@ export async function runExplain(words: readonly string[], flags: ExplainFlags):
 
   const explanations = explain(text, await readOptions(flags));
   if (flags.format === "json") printJson({ explanations });
-  else if (explanations.length > 0) print(explanationsAsText(explanations, coloursFor(process.stdout)));
+  else if (explanations.length > 0) print(explanationsAsText(explanations, colorsFor(process.stdout)));
 
   const [best] = explanations;
   if (!best) {
@@ -68,7 +68,7 @@ function listSymptoms({ format }: ExplainFlags): void {
   if (format === "json") {
     printJson({ symptoms: SYMPTOMS.flatMap(({ id }) => explain(id)) });
   } else {
-    print(symptomsAsText(SYMPTOMS, coloursFor(process.stdout)));
+    print(symptomsAsText(SYMPTOMS, colorsFor(process.stdout)));
     remark("Run toolmend explain with one of these ids, an error text, a rule id, or a few words.");
   }
 }

@@ -1,7 +1,7 @@
 import type { Explanation } from "../../explain/explanation.js";
 import type { Symptom } from "../../explain/symptoms.js";
 import { isObject } from "../../json/value.js";
-import { type Colours, printable } from "../terminal.js";
+import { type Colors, printable } from "../terminal.js";
 
 const MAX_FINDINGS = 5;
 
@@ -11,30 +11,30 @@ const CAVEATS: Partial<Record<Explanation["match"], string>> = {
   place: "the request has this problem at the path that the error names",
 };
 
-export function symptomsAsText(symptoms: readonly Symptom[], colours: Colours): string {
+export function symptomsAsText(symptoms: readonly Symptom[], colors: Colors): string {
   return table(
     symptoms.map(({ id, title }) => [id, title]),
-    colours,
+    colors,
   ).join("\n");
 }
 
 /** Prints the most likely answer in full, and every answer that has findings. The others get one line each. */
-export function explanationsAsText(explanations: readonly Explanation[], colours: Colours): string {
+export function explanationsAsText(explanations: readonly Explanation[], colors: Colors): string {
   const isFamily = explanations.length > 1 && explanations[0]?.match === "id";
   const inFull = explanations.filter(({ findings }, index) => findings?.length || (index === 0 && !isFamily));
   const others = table(
     explanations.filter((each) => !inFull.includes(each)).map(({ rule, summary }) => [rule, summary]),
-    colours,
+    colors,
   );
-  const sections = inFull.map((each) => inDetail(each, colours));
+  const sections = inFull.map((each) => inDetail(each, colors));
   if (others.length > 0) sections.push(isFamily ? others : ["It may also be:", ...others.map((row) => `  ${row}`)]);
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function inDetail(explanation: Explanation, colours: Colours): string[] {
+function inDetail(explanation: Explanation, colors: Colors): string[] {
   const { rule, match, summary, why, hint, appHint, fix, related = [], example, tool, findings = [] } = explanation;
   const line = (label: string, words: string | undefined): string[] =>
-    words ? [`  ${colours.dim(`${label}:`)} ${printable(words)}`] : [];
+    words ? [`  ${colors.dim(`${label}:`)} ${printable(words)}`] : [];
   const isError = match === "wording" || match === "fragment";
   const command = (flag?: string): string =>
     ["toolmend fix", isError && "--error TEXT", flag].filter(Boolean).join(" ");
@@ -46,7 +46,7 @@ function inDetail(explanation: Explanation, colours: Colours): string[] {
       ...line("  fix", finding.action && `${finding.action} (${finding.fix}; ${command(finding.flag)})`),
     ]);
   return [
-    `${colours.bold(rule)}: ${summary}`,
+    `${colors.bold(rule)}: ${summary}`,
     ...line("note", CAVEATS[match]),
     ...line("tool", tool),
     ...places,
@@ -56,7 +56,7 @@ function inDetail(explanation: Explanation, colours: Colours): string[] {
     ...line("fix", fix && findings.length === 0 ? `${command(fix.flag)}, or ${inLibrary(fix.option)}` : undefined),
     ...line("if you only use the app", appHint),
     ...line("rules", related.join(", ")),
-    ...(example ? [...line("example", example.title), ...exampleLines(example, colours)] : []),
+    ...(example ? [...line("example", example.title), ...exampleLines(example, colors)] : []),
   ];
 }
 
@@ -65,12 +65,12 @@ const inLibrary = (option: string | undefined): string =>
 
 function exampleLines(
   { request, context = {}, mended = {} }: NonNullable<Explanation["example"]>,
-  colours: Colours,
+  colors: Colors,
 ): string[] {
   const parts = Object.entries({ options: context, request, repaired: mended }).filter(
     ([, fields]) => Object.keys(fields).length > 0,
   );
-  return parts.flatMap(([label, fields]) => [`    ${colours.dim(`${label}:`)}`, ...outline(fields, "      ")]);
+  return parts.flatMap(([label, fields]) => [`    ${colors.dim(`${label}:`)}`, ...outline(fields, "      ")]);
 }
 
 /** One line for each field, message or tool. */
@@ -84,7 +84,7 @@ function outline(fields: object, indent: string): string[] {
   });
 }
 
-function table(rows: readonly [id: string, words: string][], colours: Colours): string[] {
+function table(rows: readonly [id: string, words: string][], colors: Colors): string[] {
   const width = Math.max(...rows.map(([id]) => id.length));
-  return rows.map(([id, words]) => `${colours.bold(id.padEnd(width))}  ${words}`);
+  return rows.map(([id, words]) => `${colors.bold(id.padEnd(width))}  ${words}`);
 }

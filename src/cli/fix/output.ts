@@ -2,21 +2,21 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { format } from "jsonc-parser";
 import { replaceIn, withoutComments } from "../../json/source.js";
 import { UsageError } from "../errors.js";
-import { type MendedInput, withDocuments } from "./mend-input.js";
+import { type RepairedInput, withDocuments } from "./repair-input.js";
 
-/** Comparing takes time that grows with the square of this. */
+/** The time for a diff grows with the square of this number. */
 const MAX_CHANGED_LINES = 20_000;
 const LONGEST_READABLE_LINE = 200;
 
-/** What can be sent as it is: the API takes no byte order mark, comment or trailing comma. */
-export function asPlainJson({ input, texts }: MendedInput): string {
+/** JSON that the API can read: it has no byte order mark, comment or trailing comma. */
+export function asPlainJson({ input, texts }: RepairedInput): string {
   const plain = texts.map((text, index) => (input.documents[index]?.json.isPlain ? text : withoutComments(text)));
   const lineBreak = /\r?\n/.exec(input.file.text)?.[0] ?? "\n";
   const between = withDocuments(input, Array(texts.length).fill(""));
   return /[^ \t\r\n]/.test(between) ? plain.join(lineBreak) + lineBreak : withDocuments(input, plain);
 }
 
-export function asDiff({ input, texts }: MendedInput): string {
+export function asDiff({ input, texts }: RepairedInput): string {
   const old = input.documents.map(({ json }) => json.text);
   if (old.every((text, index) => text === texts[index])) return "";
   // A request on one line would show as one changed line.
@@ -26,7 +26,7 @@ export function asDiff({ input, texts }: MendedInput): string {
   const [before = "", after = ""] = [old, texts].map((side) =>
     withDocuments(
       input,
-      side.map((text, index) => (isMinified[index] ? laidOut(text) : text)),
+      side.map((text, index) => (isMinified[index] ? indented(text) : text)),
     ),
   );
   const { name } = input.file;
@@ -36,7 +36,7 @@ export function asDiff({ input, texts }: MendedInput): string {
   return diff;
 }
 
-function laidOut(json: string): string {
+function indented(json: string): string {
   const edits = format(json, undefined, { insertSpaces: true, tabSize: 2 });
   return replaceIn(
     json,

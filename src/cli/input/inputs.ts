@@ -16,12 +16,12 @@ export interface Input {
   file: TextFile;
   /** Where it is on disk. */
   path?: string;
-  /** For the tools of live servers, which server each is from. */
+  /** For the tools of MCP servers: the server of each tool. */
   servers?: readonly string[];
   documents: InputDocument[];
 }
 
-/** Documents are read in turn, and the places of all of them would take more memory than the file. */
+/** Only one syntax tree is kept, because the trees of all documents would take more memory than the file. */
 let latest: { document: InputDocument; source: JsonSource } | undefined;
 
 export class InputDocument {
@@ -40,7 +40,7 @@ export class InputDocument {
     }
   }
 
-  /** Finding places takes several times as long as parsing, so it waits until there is something to report. */
+  /** The syntax tree is slow to build, so it is built only when there is a finding to locate. */
   get source(): JsonSource {
     if (latest?.document !== this) latest = { document: this, source: new JsonSource(this.json.text) };
     return latest.source;
@@ -70,7 +70,7 @@ export async function readInputs(paths: readonly string[], flags: InputFlags): P
     inputs.push({ ...inputOf(await readText(path), flags), path: path === STANDARD_INPUT ? undefined : path });
   }
   if (flags.error !== undefined && countSubjects(inputs) > 1) {
-    throw new UsageError("--error is the answer to one request, and there are several here.");
+    throw new UsageError("--error applies to one request, but the input has several.");
   }
   return inputs;
 }

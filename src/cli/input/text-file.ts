@@ -5,7 +5,7 @@ export interface Position {
 
 export const BYTE_ORDER_MARK = "\uFEFF";
 
-/** Text with a name, which can say where an offset is as an editor would. */
+/** A named text that converts offsets to lines and columns. */
 export class TextFile {
   #lineStarts: number[] | undefined;
 

@@ -10,8 +10,8 @@ import {
 } from "@modelcontextprotocol/client";
 import manifest from "../../../package.json" with { type: "json" };
 import { asApiTool } from "../../formats/mcp-tools.js";
-import { asObject, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
-import { failureOf, ServerFault } from "./failure.js";
+import { asObject, isSet, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
+import { failureOf, ServerError } from "./failure.js";
 import { MAX_LIST_BYTES, ProcessGroup, stdioTransport } from "./process.js";
 import type { Target } from "./target.js";
 
@@ -21,16 +21,16 @@ const STDERR_KEPT = 2 ** 16;
 /** The first handshake, that of protocol revision 2026-07-28, and the older HTTP transport. */
 type Dialect = "initialize" | "discover" | "sse";
 
-/** The client's own schema would refuse a whole list for the very faults that we are here to report. */
+/** The MCP client's own schema would reject a whole list for the faults that toolmend should report. */
 const AS_SENT: StandardSchemaV1<unknown, JsonObject> = {
   "~standard": { version: 1, vendor: "toolmend", validate: (value) => ({ value: asObject(value) }) },
 };
 
-export async function askServer(target: Target, seconds: number): Promise<{ server: string; tools: unknown[] }> {
+export async function listServerTools(target: Target, seconds: number): Promise<{ server: string; tools: unknown[] }> {
   const timeout = Math.ceil(seconds * 1000);
   const signal = AbortSignal.timeout(timeout);
   const deadline = once(signal, "abort").then((): never => {
-    throw new ServerFault(`did not list its tools within ${seconds} s. If it is only slow, raise --mcp-timeout`);
+    throw new ServerError(`did not list its tools within ${seconds} s. If it is only slow, raise --mcp-timeout`);
   });
   let stderr = "";
 
@@ -47,7 +47,7 @@ export async function askServer(target: Target, seconds: number): Promise<{ serv
       const tools = await Promise.race([listing, deadline]);
       return { server: client.getServerVersion()?.name || target.label, tools: tools.map(asApiTool) };
     } catch (error) {
-      throw transport instanceof ProcessGroup && transport.failure ? new ServerFault(transport.failure) : error;
+      throw transport instanceof ProcessGroup && transport.failure ? new ServerError(transport.failure) : error;
     } finally {
       if (transport instanceof StreamableHTTPClientTransport) {
         await Promise.race([transport.terminateSession(), deadline]).catch(() => {});
@@ -62,7 +62,7 @@ export async function askServer(target: Target, seconds: number): Promise<{ serv
     const dialect = dialectAfter(first);
     if (!dialect) throw failureOf(target, first, stderr);
     return await ask(dialect).catch((second) => {
-      throw failureOf(target, second instanceof ServerFault ? second : first, stderr);
+      throw failureOf(target, second instanceof ServerError ? second : first, stderr);
     });
   }
 }
@@ -91,16 +91,21 @@ async function readPages(client: Client, options: { timeout: number }): Promise<
   let size = 0;
   let cursor: unknown;
   do {
-    const page = await client.request({ method: "tools/list", params: cursor ? { cursor } : {} }, AS_SENT, options);
-    if (!Array.isArray(page.tools)) throw new ServerFault("answered tools/list without a list of tools");
-    if (isTooDeep(page)) throw new ServerFault(`lists tools that are nested more than ${MAX_DEPTH} deep`);
+    const page = await client.request(
+      { method: "tools/list", params: isSet(cursor) ? { cursor } : {} },
+      AS_SENT,
+      options,
+    );
+    if (!Array.isArray(page.tools)) throw new ServerError("answered tools/list without a list of tools");
+    if (isTooDeep(page)) throw new ServerError(`lists tools that are nested more than ${MAX_DEPTH} deep`);
     pages.push(page.tools);
     size += JSON.stringify(page).length;
     cursor = page.nextCursor;
-    if (cursors.has(cursor)) throw new ServerFault("pages for ever: it gave the same cursor twice");
-    if (size > MAX_LIST_BYTES) throw new ServerFault(`lists more than ${MAX_LIST_BYTES / 2 ** 20} MB of tools`);
-    if (pages.length > MAX_PAGES) throw new ServerFault(`pages for ever: its list goes on after ${MAX_PAGES} pages`);
+    if (cursors.has(cursor)) throw new ServerError("never ends its list: it gave the same cursor twice");
+    if (size > MAX_LIST_BYTES) throw new ServerError(`lists more than ${MAX_LIST_BYTES / 2 ** 20} MB of tools`);
+    if (pages.length > MAX_PAGES) throw new ServerError(`never ends its list: there is more after ${MAX_PAGES} pages`);
     cursors.add(cursor);
-  } while (cursor);
+    // An empty string is a valid cursor.
+  } while (isSet(cursor));
   return pages.flat();
 }

@@ -10,7 +10,7 @@ const SECRET_NAME = /key|token|secret|passw|credential|auth/i;
 const STACK_FRAME = /^ +at .*/gm;
 
 /** Its message completes the sentence "The server …". */
-export class ServerFault extends Error {}
+export class ServerError extends Error {}
 
 export function failureOf(target: Target, error: unknown, stderr: string): UsageError {
   const lastWords = tidy(stderr.replace(STACK_FRAME, ""), target).slice(-LONGEST_QUOTE);
@@ -19,7 +19,7 @@ export function failureOf(target: Target, error: unknown, stderr: string): Usage
 }
 
 function describeFailure(error: unknown, target: Target): string {
-  if (error instanceof ServerFault) return error.message;
+  if (error instanceof ServerError) return error.message;
   if (error instanceof SdkHttpError) {
     // The body is left out: error pages quote the URL and the headers.
     const needsCredentials = error.status === 401 || error.status === 403;

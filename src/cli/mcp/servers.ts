@@ -41,9 +41,9 @@ function readTimeout(text: string): number {
 export async function listMcpTools(flags: McpFlags): Promise<ServerTools[]> {
   const targets = readTargets(flags.mcp ?? [], flags.mcpHeader ?? []);
   if (targets.length === 0) return [];
-  const { askServer } = await import("./client.js").catch(explainMissingClient);
+  const { listServerTools } = await import("./client.js").catch(explainMissingClient);
   const outcomes = await Promise.allSettled(
-    targets.map((target) => askServer(target, flags.mcpTimeout ?? DEFAULT_TIMEOUT)),
+    targets.map((target) => listServerTools(target, flags.mcpTimeout ?? DEFAULT_TIMEOUT)),
   );
   const lists = outcomes.map((outcome) => {
     if (outcome.status === "rejected") throw outcome.reason;

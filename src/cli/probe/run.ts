@@ -12,7 +12,7 @@ import { UsageError } from "../errors.js";
 import { readInputs } from "../input/inputs.js";
 import { readJsonFile } from "../input/read-json.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
-import { coloursFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
+import { colorsFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
 import { describePlan, formatReport } from "./text.js";
 
 interface Flags extends McpFlags {
@@ -49,7 +49,7 @@ export async function runProbe(path: string, flags: Flags): Promise<void> {
   const results = await runPlan(plan, send, { concurrency, signal: interrupt.signal, onProgress: progressOf(planned) });
   const report = reportOn(plan, results, findings);
   if (flags.format === "json") printJson(report);
-  else if (results.runs.length > 0) print(formatReport(report, coloursFor(process.stdout)));
+  else if (results.runs.length > 0) print(formatReport(report, colorsFor(process.stdout)));
   if (report.stopped) throw new UsageError(`Stopped after ${results.runs.length} of ${planned}. ${report.stopped}`);
   process.exitCode = report.ok ? EXIT.fine : EXIT.errorsRemain;
 }

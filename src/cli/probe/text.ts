@@ -3,7 +3,7 @@ import type { Report } from "../../probe/report.js";
 import type { Outcome, Tally } from "../../probe/tally.js";
 import { quote } from "../../rules/describe.js";
 import { listSome, plural } from "../../text/words.js";
-import { type Colours, printable } from "../terminal.js";
+import { type Colors, printable } from "../terminal.js";
 
 const NO_CALL = "(no call)";
 const NAMES_SHOWN = 12;
@@ -16,20 +16,20 @@ export function describePlan(plan: Plan): string {
   return `${plural(countRequests(plan), "request")}: ${factors.join(" × ")}`;
 }
 
-export function formatReport(report: Report, colours: Colours): string {
+export function formatReport(report: Report, colors: Colors): string {
   const advice = report.advice.flatMap(({ rule, message, hint }) => [
-    `  ${printable(message)}${rule ? colours.dim(` (${rule})`) : ""}`,
-    colours.dim(`    ${printable(hint)}`),
+    `  ${printable(message)}${rule ? colors.dim(` (${rule})`) : ""}`,
+    colors.dim(`    ${printable(hint)}`),
   ]);
   const parts = [
-    ...report.models.flatMap((tally) => formatModel(tally, colours)),
-    advice.length > 0 ? [colours.bold("Advice"), ...advice] : [],
-    report.threshold > 0 && !report.stopped ? [formatVerdict(report, colours)] : [],
+    ...report.models.flatMap((tally) => formatModel(tally, colors)),
+    advice.length > 0 ? [colors.bold("Advice"), ...advice] : [],
+    report.threshold > 0 && !report.stopped ? [formatVerdict(report, colors)] : [],
   ];
   return parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-function formatModel(tally: Tally, colours: Colours): string[][] {
+function formatModel(tally: Tally, colors: Colors): string[][] {
   const { model, runs, passed, passRate, callRate, unwantedCallRate, usage } = tally;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`  ${title}`, ...lines.map((line) => `    ${printable(line)}`)] : [];
@@ -40,12 +40,12 @@ function formatModel(tally: Tally, colours: Colours): string[][] {
   };
   return [
     [
-      `${colours.bold(printable(model))}: ${passed} of ${plural(runs, "run")} passed (${percent(passRate)})`,
+      `${colors.bold(printable(model))}: ${passed} of ${plural(runs, "run")} passed (${percent(passRate)})`,
       ...(callRate === null ? [] : [`  Call rate where a tool was expected: ${percent(callRate)}`]),
       ...(unwantedCallRate === null ? [] : [`  Call rate where none was: ${percent(unwantedCallRate)}`]),
       `  Tokens: ${usage.inputTokens} in, ${usage.outputTokens} out`,
     ],
-    formatConfusion(tally, colours),
+    formatConfusion(tally, colors),
     section(
       "Cases with failed runs",
       tally.cases
@@ -61,7 +61,7 @@ function formatModel(tally: Tally, colours: Colours): string[][] {
 }
 
 /** A row for each pair that occurred. A full matrix would be mostly empty, and too wide from a few tools on. */
-function formatConfusion({ confusion }: Tally, colours: Colours): string[] {
+function formatConfusion({ confusion }: Tally, colors: Colors): string[] {
   const rows = confusion.flatMap(({ expect, outcomes }) =>
     outcomes.map((outcome, index) => ({
       ...outcome,
@@ -75,7 +75,7 @@ function formatConfusion({ confusion }: Tally, colours: Colours): string[] {
   const widths = { wanted: widthOf("wanted"), taken: widthOf("taken"), count: widthOf("count") };
   const line = ({ wanted, taken, count }: Omit<typeof header, "count"> & { count: number | string }): string =>
     `  ${wanted.padEnd(widths.wanted)}  ${taken.padEnd(widths.taken)}  ${String(count).padStart(widths.count)}`;
-  return [colours.dim(line(header)), ...rows.map((row) => line(row) + (row.expected ? "" : colours.red("  wrong")))];
+  return [colors.dim(line(header)), ...rows.map((row) => line(row) + (row.expected ? "" : colors.red("  wrong")))];
 }
 
 const describeChoices = (choices: readonly Choice[]): string => choices.map((name) => name ?? NO_CALL).join(" or ");
@@ -84,8 +84,8 @@ function describeOutcome({ called, unfinished }: Outcome): string {
   return unfinished ? `(stopped: ${unfinished})` : called.join(" + ") || NO_CALL;
 }
 
-function formatVerdict({ models, threshold }: Report, colours: Colours): string {
+function formatVerdict({ models, threshold }: Report, colors: Colors): string {
   const below = models.filter(({ passRate }) => passRate < threshold).map(({ model }) => printable(model));
-  if (below.length === 0) return colours.green(`Every model reached the threshold of ${percent(threshold)}.`);
-  return colours.red(`Below the threshold of ${percent(threshold)}: ${below.join(", ")}.`);
+  if (below.length === 0) return colors.green(`Every model reached the threshold of ${percent(threshold)}.`);
+  return colors.red(`Below the threshold of ${percent(threshold)}: ${below.join(", ")}.`);
 }

@@ -5,19 +5,19 @@ import { patchText } from "../../json/patch-text.js";
 import { endOf, type Replacement, replaceIn } from "../../json/source.js";
 import { type Input, type InputDocument, optionsFor } from "../input/inputs.js";
 
-export interface MendedSubject extends RepairResult {
+export interface RepairedSubject extends RepairResult {
   document: InputDocument;
   subject: Subject;
 }
 
-export interface MendedInput {
+export interface RepairedInput {
   input: Input;
-  subjects: MendedSubject[];
+  subjects: RepairedSubject[];
   /** The new text of each document. */
   texts: string[];
 }
 
-export function mendInput(input: Input, options: EngineOptions): MendedInput {
+export function repairInput(input: Input, options: EngineOptions): RepairedInput {
   const byDocument = input.documents.map((document) => {
     const subjects = document.subjects.map((subject) => ({
       ...runRepair(subject.request, optionsFor(subject, options)),
@@ -30,14 +30,14 @@ export function mendInput(input: Input, options: EngineOptions): MendedInput {
   return { input, subjects: byDocument.flatMap(({ subjects }) => subjects), texts: byDocument.map(({ text }) => text) };
 }
 
-function replacementFor({ document: { source }, subject, patches }: MendedSubject): Replacement {
+function replacementFor({ document: { source }, subject, patches }: RepairedSubject): Replacement {
   const node = source.nearest(subject.at);
   const margin = source.marginOf(node);
   const text = patches.reduce((json, patch) => patchText(json, patch, subject.root), margin + source.slice(node));
   return { start: node.offset, end: endOf(node), text: text.slice(margin.length) };
 }
 
-/** The file as it is, but for its documents, which `texts` replace. */
+/** The file's text, with its documents replaced by `texts`. */
 export function withDocuments({ file, documents }: Input, texts: readonly string[]): string {
   const replacements = documents.map(({ json: { start, text } }, index) => ({
     start,

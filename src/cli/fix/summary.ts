@@ -3,40 +3,39 @@ import { blockingFindingsOf } from "../../engine/run-repair.js";
 import { plural } from "../../text/words.js";
 import { describeLocation, locateFinding } from "../check/locate.js";
 import { flagsToFix, heading } from "../check/report.js";
-import { type Colours, printable } from "../terminal.js";
-import type { MendedInput } from "./mend-input.js";
+import { type Colors, printable } from "../terminal.js";
+import type { RepairedInput } from "./repair-input.js";
 
-/** What was changed and what is left. Advice is `check`'s business, unless its rule was asked for. */
-export function* remarksOn(
-  results: readonly MendedInput[],
+/** Lists the changes and the remaining findings. Advice is shown only for the rules in `apply`. */
+export function* summarize(
+  results: readonly RepairedInput[],
   options: RepairOptions,
-  colours: Colours,
+  colors: Colors,
 ): Generator<string> {
-  const total = { changes: 0, errors: 0, confirmed: 0 };
+  const total = { changes: 0, errors: 0 };
   for (const { input, subjects } of results) {
     for (const { document, subject, fixed, remaining, unsettled, originOf } of subjects) {
       const placeOf = (finding: (typeof remaining)[number]): string =>
-        printable(describeLocation(locateFinding(input, document, subject, finding).place));
+        printable(describeLocation(locateFinding(input, document, subject, finding).location));
       for (const change of fixed) {
-        yield `${placeOf(change)}: ${colours.green("fixed")} ${colours.bold(change.rule.id)}`;
-        yield `  ${printable(change.message)}\n  ${colours.dim("fix:")} ${printable(change.fix.title)}`;
+        yield `${placeOf(change)}: ${colors.green("fixed")} ${colors.bold(change.rule.id)}`;
+        yield `  ${printable(change.message)}\n  ${colors.dim("fix:")} ${printable(change.fix.title)}`;
       }
-      if (unsettled.length > 0) yield `Nothing was changed, since these fixes did not settle: ${unsettled.join(", ")}.`;
+      if (unsettled.length > 0)
+        yield `Nothing was changed, because these fixes kept changing the request: ${unsettled.join(", ")}.`;
 
       for (const left of remaining) {
         if (left.severity === "advice" && !isSelected(left.rule, options.apply)) continue;
         const flags = left.fix ? flagsToFix(left).join(" ") : "";
         const next = flags ? `with ${flags}: ${left.fix?.title}` : `hint: ${left.hint}`;
         const asGiven = { ...left, path: originOf(left.path) };
-        yield `${placeOf(asGiven)}: left: ${heading(asGiven, colours)}`;
+        yield `${placeOf(asGiven)}: left: ${heading(asGiven, colors)}`;
         yield `  ${printable(left.message)}\n  ${printable(next)}`;
       }
       total.changes += fixed.length;
       total.errors += blockingFindingsOf({ fixed, remaining }).length;
-      total.confirmed += [...fixed, ...remaining].filter(({ confirmed }) => confirmed).length;
     }
   }
-  if (options.refusal && total.confirmed === 0) yield "No finding matches that error. Try toolmend explain on it.";
   const done = total.changes === 0 ? "Nothing changed" : plural(total.changes, "change");
   yield `${done}, ${total.errors === 0 ? "no error" : plural(total.errors, "error")} left.`;
 }
