@@ -10,6 +10,7 @@ import { addFix } from "./fix/command.js";
 import { addMock } from "./mock/command.js";
 import { addProbe } from "./probe/command.js";
 import { addProxy } from "./proxy/command.js";
+import { addRun } from "./run/command.js";
 import { EXIT, printable, remark } from "./terminal.js";
 
 const program = new Command("toolmend")
@@ -18,7 +19,7 @@ const program = new Command("toolmend")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 
-for (const add of [addCheck, addFix, addExplain, addDoctor, addProbe, addProxy, addMock]) add(program);
+for (const add of [addCheck, addFix, addExplain, addDoctor, addProbe, addRun, addProxy, addMock]) add(program);
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Listening } from "../http/listen.js";
 import { UsageError } from "./errors.js";
-import { print, remark } from "./terminal.js";
+import { print } from "./terminal.js";
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -12,34 +12,40 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 
 export function addressOptions(defaultPort: number): Option[] {
   return [
-    new Option("--port <port>", "the port to listen on; 0 takes a free one")
+    new Option("--port <port>", "the port to listen on; 0 picks a free port")
       .argParser(wholeNumber(0, 65_535))
       .default(defaultPort),
     new Option("--host <address>", "the address to listen on").argParser(hostName).default("127.0.0.1"),
   ];
 }
 
-/** Node takes an empty host, which is what an unset shell variable gives, to mean every interface. */
-function hostName(text: string): string {
+/** An unset shell variable gives an empty host, and Node would then listen on every interface. */
+export function hostName(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1 or 0.0.0.0.");
   return text;
 }
 
-/** Runs a server until SIGINT or SIGTERM. The requests under way then get `graceMs`, or until a second signal. */
-export async function serveUntilStopped(name: string, start: () => Promise<Listening>, graceMs = 0): Promise<void> {
-  const server = await start().catch((error: NodeJS.ErrnoException) => {
-    const isAboutAddress = error.syscall === "listen" || error.syscall === "getaddrinfo";
-    throw isAboutAddress ? new UsageError(`cannot listen: ${error.message}. Try another --port or --host.`) : error;
-  });
+export function explainListenError(error: NodeJS.ErrnoException): never {
+  const isAboutAddress = error.syscall === "listen" || error.syscall === "getaddrinfo";
+  throw isAboutAddress ? new UsageError(`cannot listen: ${error.message}. Try another port or --host.`) : error;
+}
+
+/** Runs a server until SIGINT or SIGTERM. Open requests then get `graceMs` to end, unless a second signal comes. */
+export async function serveUntilStopped(
+  name: string,
+  start: () => Promise<Listening & { adminUrl?: string }>,
+  graceMs = 0,
+): Promise<void> {
+  const server = await start().catch(explainListenError);
   const stopped = new Promise<void>((resolve) => {
     let isStopping = false;
     function stop(): void {
       resolve(server.close(isStopping ? 0 : graceMs));
-      if (!isStopping && graceMs > 0) remark(`toolmend ${name}: stopping once the open requests have ended.`);
       isStopping = true;
     }
     process.on("SIGINT", stop).on("SIGTERM", stop);
   });
-  print(`toolmend ${name} listening on ${server.url}`);
+  const admin = server.adminUrl ? `\ntoolmend ${name} serves /metrics and /readyz on ${server.adminUrl}` : "";
+  print(`toolmend ${name} listening on ${server.url}${admin}`);
   await stopped;
 }

@@ -14,16 +14,18 @@ export function targetOf({ url = "/" }: IncomingMessage): string {
   return pathname + search;
 }
 
-/** Writes a response at the client's pace. It rejects if the body fails or the client leaves. */
-export async function respond(
+/** Writes a response at the client's pace. It rejects if the body fails. A client that leaves cancels the body. */
+export async function respondWith(
   outgoing: ServerResponse,
-  { status, headers, body }: { status: number; headers: Headers; body: AsyncIterable<Uint8Array> | null },
+  { status, headers, body }: Response,
   clientLeft: AbortSignal,
+  addedHeaders: Readonly<Record<string, string>> = {},
 ): Promise<void> {
-  outgoing.writeHead(status, [...headers].flat());
-  // The first event of a stream may be long in coming.
+  const kept = [...headers].filter(([name]) => !Object.hasOwn(addedHeaders, name));
+  outgoing.writeHead(status, [...kept, ...Object.entries(addedHeaders)].flat());
+  // The first event of a stream may take long to come.
   if (body && !headers.has("content-length")) outgoing.flushHeaders();
-  for await (const chunk of body ?? []) {
+  for await (const chunk of body ? chunksOf(body, clientLeft) : []) {
     if (!outgoing.write(chunk)) await drained(outgoing, clientLeft);
   }
   outgoing.end();
@@ -36,12 +38,6 @@ function drained(outgoing: ServerResponse, clientLeft: AbortSignal): Promise<voi
     clientLeft.addEventListener("abort", abort);
     outgoing.once("drain", () => resolve(clientLeft.removeEventListener("abort", abort)));
   });
-}
-
-/** As `respond`, and a client that leaves cancels the body even while it is silent. */
-export function respondWith(outgoing: ServerResponse, response: Response, clientLeft: AbortSignal): Promise<void> {
-  const { status, headers, body } = response;
-  return respond(outgoing, { status, headers, body: body && chunksOf(body, clientLeft) }, clientLeft);
 }
 
 async function* chunksOf(body: ReadableStream<Uint8Array>, signal: AbortSignal): AsyncGenerator<Uint8Array> {

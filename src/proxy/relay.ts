@@ -1,111 +1,160 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { errorResponse } from "../api/errors.js";
 import type { Route } from "../api/route.js";
-import { clientLeft } from "../http/listen.js";
-import { respond, respondWith, targetOf } from "../http/messages.js";
-import { asLazy, type ChangedRequest, headersOf, type LazyResponse } from "../transport/host.js";
-import type { TransportOptions } from "../transport/options.js";
-import { createPipeline, type Pipeline } from "../transport/pipeline.js";
-import { CallSummary, SUMMARY_HEADER } from "../transport/reporting/summary.js";
+import { respondWith, targetOf } from "../http/messages.js";
+import { patchBytes } from "../json/patch-text.js";
+import type { ChangedRequest, LazyResponse } from "../transport/host.js";
+import type { Pipeline } from "../transport/pipeline.js";
+import { SUMMARY_HEADER } from "../transport/reporting/summary.js";
 import { InvalidRequestError } from "../transport/request/check-only.js";
 import { decodeUtf8 } from "../transport/request/read-call.js";
-import { withHeader } from "../transport/response/bodies.js";
-import { acceptOnlyReadable } from "./compression.js";
-import { endToEndHeaders } from "./headers.js";
-import type { ParseCache } from "./parse-cache.js";
-import { readBody, TooLargeError } from "./request-body.js";
-import { type Upstream, UpstreamError } from "./upstream.js";
-import { toResponse, untouched } from "./upstream-response.js";
+import { checkAccess, withoutCredentials } from "./aws/access.js";
+import type { AwsOptions } from "./aws/load.js";
+import { ProxyCall } from "./call.js";
+import { readableEncodings } from "./compression.js";
+import { errorNameOf, failureResponse, ProxyError } from "./failure.js";
+import { endToEndHeaders, type HeaderFields, HeaderView, viaProxy, withHeaders } from "./headers.js";
+import type { CallReport } from "./reporting/call-report.js";
+import { chosenHeaders } from "./reporting/chosen-headers.js";
+import type { Log } from "./reporting/log.js";
+import { decompressBody, readBody } from "./request/body.js";
+import type { ParseCache } from "./request/parse-cache.js";
+import { UpstreamResponse } from "./upstream/response.js";
+import type { Upstream, UpstreamRequest } from "./upstream/upstream.js";
 
-const HEALTH_PATH = "/healthz";
+const HEALTH_PATH = /^\/healthz(\?|$)/;
 
-/** A response of ours or the pipeline's, or the upstream's own. */
-type Answer = Response | IncomingMessage;
+export interface RelayOptions {
+  upstream: Upstream;
+  pipeline: Pipeline;
+  cache: ParseCache;
+  maxBody: number;
+  via: boolean;
+  aws: AwsOptions | undefined;
+  logHeaders: readonly string[];
+  readsUsage: boolean;
+  log: Log;
+  onCall(report: CallReport): void;
+}
 
-/** Takes each request to the upstream, through the pipeline if it is one of the Messages API. */
+/** A request before its body is known. */
+type RequestHead = Pick<UpstreamRequest, "method" | "path" | "headers">;
+
+/** Takes each request to the upstream, through the pipeline if toolmend can read it, and the response back. */
 export class Relay {
-  readonly #pipeline: Pipeline;
-
-  constructor(
-    readonly upstream: Upstream,
-    readonly maxBody: number,
-    options: TransportOptions,
-    readonly cache: ParseCache,
-  ) {
-    this.#pipeline = createPipeline(options, "cli");
-  }
+  constructor(readonly options: RelayOptions) {}
 
   async handle(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-    const signal = clientLeft(outgoing);
-    const answer = await this.#answer(incoming, signal).catch((error: unknown) => this.#failure(error));
-    if (answer instanceof Response) return respondWith(outgoing, answer, signal);
-    return respond(
-      outgoing,
-      { status: answer.statusCode ?? 0, headers: endToEndHeaders(answer), body: answer },
-      signal,
-    );
-  }
-
-  async #answer(incoming: IncomingMessage, signal: AbortSignal): Promise<Answer> {
-    const { method = "GET" } = incoming;
+    const { upstream, readsUsage, logHeaders, onCall } = this.options;
     const target = targetOf(incoming);
-    if (target.split("?")[0] === HEALTH_PATH) return Response.json({ status: "ok" });
+    if (HEALTH_PATH.test(target)) {
+      outgoing.writeHead(200, { "content-type": "application/json" }).end('{"status":"ok"}');
+      return;
+    }
+    const call = new ProxyCall(outgoing, upstream, readsUsage);
+    try {
+      const response = await this.#forward(call, incoming, target).catch((error: unknown) => {
+        // A client that is cut off while it uploads never sees the error.
+        incoming.resume();
+        return answerFailure(call, error, target);
+      });
+      await this.#respond(call, response);
+    } finally {
+      void call.report(chosenHeaders(incoming, logHeaders)).then(onCall);
+    }
+  }
 
-    const url = this.upstream.urlOf(target);
-    const headers = endToEndHeaders(incoming);
-    const route = method === "POST" && this.#pipeline.routeOf(url, headers);
-    if (route) return this.#mended(incoming, url, route, headers, signal);
+  async #forward(call: ProxyCall, incoming: IncomingMessage, target: string): Promise<LazyResponse> {
+    const { upstream, pipeline, aws, maxBody } = this.options;
+    const head = this.#headOf(incoming, target);
+    const { method, path, headers } = head;
+    const route = method === "POST" ? pipeline.routeOf(upstream.origin + path, new HeaderView(headers)) : undefined;
+    if (route) call.endpoint = route.kind === "messages" ? (route.context.endpoint ?? "messages") : route.kind;
+
+    // A signature covers the body, so a request cannot be streamed if it must be signed.
+    if (route || aws) {
+      const chunks = await readBody(incoming, headers, maxBody);
+      call.bodyReadAt = performance.now();
+      if (chunks && route) return this.#throughPipeline(call, head, route, chunks);
+      if (chunks) return this.#send(call, head, chunks);
+      if (route?.kind !== "batch") throw tooLarge(maxBody);
+    }
     const hasBody = "content-length" in incoming.headers || "transfer-encoding" in incoming.headers;
-    return this.upstream.send(url, { method, headers, body: hasBody ? incoming : undefined, signal });
+    return call.send({ ...head, body: hasBody ? incoming : undefined });
   }
 
-  async #mended(
-    incoming: IncomingMessage,
-    url: string,
-    route: Route,
-    headers: Headers,
-    signal: AbortSignal,
-  ): Promise<Answer> {
-    acceptOnlyReadable(headers);
-    const { sent, decompressed } = await readBody(incoming, headers, this.maxBody);
-    const chunks = decompressed ?? sent;
-    const source = {
-      parse: () => this.cache.parse(chunks),
-      text: () => decodeUtf8(Buffer.concat(chunks)),
-    };
-    const asSent = { method: "POST", headers, body: sent, signal };
-
-    const send = async (changed?: ChangedRequest): Promise<LazyResponse> => {
-      const edited = changed && {
-        headers: headersOf(unencoded(headers), changed),
-        body: [Buffer.from(changed.text())],
-      };
-      return asLazy(toResponse(await this.upstream.send(url, { ...asSent, ...edited })));
-    };
-    const summary = new CallSummary();
-    const response = (
-      await this.#pipeline.handle(
-        { url, route, headers: decompressed ? unencoded(headers) : headers, signal, body: source, send },
-        summary,
-      )
-    ).toResponse();
-    return summary.header ? withHeader(response, SUMMARY_HEADER, summary.header) : (untouched(response) ?? response);
+  #headOf(incoming: IncomingMessage, target: string): RequestHead {
+    const { upstream, aws, via, log } = this.options;
+    const headers = endToEndHeaders(incoming);
+    if (via) headers.via = viaProxy(headers.via);
+    const head = { method: incoming.method ?? "GET", path: upstream.pathOf(target), headers };
+    if (aws) {
+      checkAccess(head.method, target, new HeaderView(incoming.headers as HeaderFields), aws);
+      return { ...head, ...withoutCredentials(head.path, headers) };
+    }
+    if (headers.authorization?.startsWith("AWS4-") || /[?&]X-Amz-Signature=/i.test(target)) {
+      log.noticeOnce(
+        "signed_request",
+        "A request with an AWS signature cannot pass a proxy, because the signature covers the host and the body. Start the proxy with --sign-aws REGION, so that it signs each request itself.",
+      );
+    }
+    return head;
   }
 
-  #failure(error: unknown): Response {
-    if (error instanceof InvalidRequestError) return errorResponse(400, error.message);
-    if (error instanceof UpstreamError) {
-      return errorResponse(502, `toolmend proxy got no answer from its upstream: ${error.message}`);
-    }
-    if (error instanceof TooLargeError) {
-      return errorResponse(413, `The request is larger than toolmend proxy's limit of ${this.maxBody} bytes.`);
-    }
-    return errorResponse(500, `toolmend proxy failed: ${String(error)}`);
+  async #throughPipeline(call: ProxyCall, head: RequestHead, route: Route, sent: Buffer[]): Promise<LazyResponse> {
+    const { upstream, pipeline, cache, maxBody } = this.options;
+    const offered = head.headers["accept-encoding"];
+    if (offered) head.headers["accept-encoding"] = readableEncodings(offered);
+
+    const chunks = await decompressBody(sent, head.headers, maxBody);
+    if (!chunks && route.kind === "batch") return this.#send(call, head, sent);
+    if (!chunks) throw tooLarge(maxBody);
+    const headers = chunks === sent ? head.headers : withHeaders(head.headers, { "content-encoding": null });
+
+    const send = (changed?: ChangedRequest): Promise<LazyResponse> => {
+      if (!changed) return this.#send(call, head, sent);
+      const body = changed.patches.reduce<Uint8Array>(patchBytes, Buffer.concat(chunks));
+      return this.#send(call, { ...head, headers: withHeaders(headers, changed.headers) }, [body], changed.signal);
+    };
+    const request = {
+      url: upstream.origin + head.path,
+      route,
+      headers: new HeaderView(headers),
+      get signal() {
+        return call.signal;
+      },
+      body: { parse: () => cache.parse(chunks), text: () => decodeUtf8(Buffer.concat(chunks)) },
+      send,
+    };
+    return pipeline.handle(request, call.summary);
+  }
+
+  #send(call: ProxyCall, head: RequestHead, body: Uint8Array[], signal?: AbortSignal): Promise<LazyResponse> {
+    const request = { ...head, body, signal };
+    return this.options.aws?.send(request, call) ?? call.send(request);
+  }
+
+  #respond(call: ProxyCall, lazy: LazyResponse): Promise<void> {
+    const { outgoing, summary } = call;
+    const added: HeaderFields = {};
+    if (summary.header) added[SUMMARY_HEADER] = summary.header;
+    if (this.options.via) added.via = viaProxy(call.response?.message.headers.via);
+    // A response that gains the header `x-toolmend` is passed on decompressed.
+    const canPipe = lazy instanceof UpstreamResponse && !(summary.header && lazy.message.headers["content-encoding"]);
+    return canPipe ? lazy.pipeTo(outgoing, added) : respondWith(outgoing, lazy.toResponse(), call.signal, added);
   }
 }
 
-function unencoded(headers: Headers): Headers {
-  const copy = new Headers(headers);
-  copy.delete("content-encoding");
-  return copy;
+const tooLarge = (limit: number): ProxyError =>
+  new ProxyError("too_large", 413, `The request is larger than toolmend proxy's limit of ${limit} bytes.`);
+
+function answerFailure(call: ProxyCall, error: unknown, target: string): LazyResponse {
+  call.cancel();
+  if (error instanceof InvalidRequestError) return failureResponse(400, error.message, target);
+  if (error instanceof ProxyError) {
+    call.fail(error.reason, error.message);
+    return failureResponse(error.status, error.message, target);
+  }
+  // The error's message may quote the request, so only the client gets it.
+  call.fail("internal_error", `toolmend proxy failed with ${errorNameOf(error)}.`);
+  return failureResponse(500, `toolmend proxy failed: ${String(error)}`, target);
 }

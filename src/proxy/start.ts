@@ -1,31 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, type Listening, listen } from "../http/listen.js";
 import type { TransportOptions } from "../transport/options.js";
-import { ParseCache } from "./parse-cache.js";
+import { createPipeline } from "../transport/pipeline.js";
+import { awsOptionsFor } from "./aws/load.js";
 import { Relay } from "./relay.js";
-import { Upstream } from "./upstream.js";
+import { startAdmin } from "./reporting/admin.js";
+import type { CallReport } from "./reporting/call-report.js";
+import { Log, type LogFormat } from "./reporting/log.js";
+import { ParseCache } from "./request/parse-cache.js";
+import { isAnthropicApi, Upstream } from "./upstream/upstream.js";
 
-export interface ProxyOptions extends TransportOptions, Address {
+export interface ProxyOptions extends Omit<TransportOptions, "onEvent" | "recordHeaders">, Address {
   upstream: URL;
+  /** Whether `/messages` is sent on as `/v1/messages`. By default, only Anthropic's API gets it that way. */
+  addsVersion?: boolean;
+  /** Whether to connect through the egress proxy that the environment names. */
+  useEnvProxy?: boolean;
+  /** The AWS region to sign requests for. */
+  signAws?: string;
+  /** What a client must send to have its request signed. */
+  token?: string;
+  via?: boolean;
   /** In bytes, both as sent and decompressed. */
   maxBody: number;
-  /** The bytes of recent requests that are kept, to save parsing them again. */
+  /** How many bytes of recent requests stay parsed. */
   maxCache: number;
+  /** Where to serve metrics and health checks. */
+  admin?: Address;
+  logFormat?: LogFormat;
+  /** Request headers to add to the JSON log and to recordings. */
+  logHeaders?: readonly string[];
+  /** The time between failing the readiness check and closing the listener. */
+  shutdownDelayMs?: number;
+  onCall?(report: CallReport): void;
 }
 
-/** Emptying the cache costs each live conversation one full parse, and forgets those that have ended. */
+export interface RunningProxy extends Listening {
+  adminUrl: string | undefined;
+}
+
+/** Emptying the cache forgets the conversations that have ended. Each of the others is parsed once more. */
 const CACHE_LIFETIME_MS = 120_000;
 
-export async function startProxy({ host, port, maxBody, maxCache, ...options }: ProxyOptions): Promise<Listening> {
-  const upstream = new Upstream(options.upstream);
-  const cache = new ParseCache(maxCache);
-  const relay = new Relay(upstream, maxBody, options, cache);
-  const server = await listen((incoming, outgoing) => relay.handle(incoming, outgoing), { host, port });
+/** The first call of `close` waits for the shutdown delay. A second call ends that wait. */
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const { upstream: url, logFormat = "text", logHeaders = [], via = true, shutdownDelayMs = 0, onCall } = options;
+  const log = new Log(logFormat, options.log);
+  const pipeline = createPipeline({ ...options, ...log.pipelineOptions, recordHeaders: logHeaders }, "cli");
+  // The libraries behind these features are loaded only when they are used.
+  const metrics = options.admin && new (await import("./reporting/metrics.js")).Metrics();
+  const agent = options.useEnvProxy ? (await import("./upstream/egress.js")).egressAgentFor(url) : undefined;
+  const upstream = new Upstream(url, options.addsVersion ?? isAnthropicApi(url), agent);
+  const cache = new ParseCache(options.maxCache);
+  const relay = new Relay({
+    upstream,
+    pipeline,
+    cache,
+    maxBody: options.maxBody,
+    via,
+    aws: await awsOptionsFor(options),
+    logHeaders,
+    readsUsage: metrics !== undefined || logFormat === "json",
+    log,
+    onCall(report) {
+      log.call(report);
+      metrics?.count(report);
+      onCall?.(report);
+    },
+  });
+
+  let delay: AbortController | undefined;
+  const server = await listen((incoming, outgoing) => relay.handle(incoming, outgoing), options);
+  const admin = await (metrics && startAdmin(options.admin, metrics.registry, () => !delay))?.catch(async (error) => {
+    await server.close();
+    throw error;
+  });
   const emptying = setInterval(() => cache.clear(), CACHE_LIFETIME_MS);
 
   return {
     url: server.url,
+    adminUrl: admin?.url,
     async close(graceMs) {
+      if (graceMs || shutdownDelayMs)
+        log.noticeOnce("stopping", "The proxy stops when the open requests have ended.", "info");
+      delay?.abort();
+      delay ??= new AbortController();
+      if (shutdownDelayMs > 0) await sleep(shutdownDelayMs, undefined, { signal: delay.signal }).catch(() => {});
       await server.close(graceMs);
+      await admin?.close();
       clearInterval(emptying);
       upstream.close();
     },

@@ -35,7 +35,7 @@ export function keptHeaders(headers: Headers, chosen: readonly string[] = []): R
 export class Redactor {
   readonly #secrets = new Set<string>();
 
-  constructor(url: string, headers: Headers) {
+  constructor(url: string, headers: Iterable<[string, string]>) {
     this.#rememberUrl(url);
     for (const [name, value] of headers) if (SECRET_NAME.test(name)) this.#remember(value);
   }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { check, repair } from "../../src/index.js";
-import { ParseCache, parseBytes } from "../../src/proxy/parse-cache.js";
+import { ParseCache, parseBytes } from "../../src/proxy/request/parse-cache.js";
 import { damagedConversation } from "../support/damage.js";
 import { SEEDED } from "../support/mutations.js";
 

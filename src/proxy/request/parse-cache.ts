@@ -1,7 +1,7 @@
-import { cacheIfValid } from "../request/shape-errors.js";
-import { decodeUtf8 } from "../transport/request/read-call.js";
-import { JsonCursor } from "./json-bytes.js";
-import { sizeOf } from "./request-body.js";
+import { cacheIfValid } from "../../request/shape-errors.js";
+import { decodeUtf8 } from "../../transport/request/read-call.js";
+import { sizeOf } from "./body.js";
+import { JsonCursor } from "./json-cursor.js";
 
 /** A message or a field of an earlier request. */
 interface Piece {

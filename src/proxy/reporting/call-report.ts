@@ -1,0 +1,41 @@
+import type { CallSummary } from "../../transport/reporting/summary.js";
+import type { FailureReason } from "../failure.js";
+import type { TokenCounts } from "./usage.js";
+
+/**
+ * What logs and metrics know about one call. As JSON it is one line of the log, so it must never hold content, names
+ * from the conversation or credentials.
+ */
+export interface CallReport {
+  /** When the request arrived, in ISO 8601. */
+  time: string;
+  /** The upstream's id for the last attempt. */
+  request_id?: string;
+  /** `other` for a route that toolmend does not read. */
+  endpoint: string;
+  model?: string;
+  /** What the client got, or 499 if it left before the response began. */
+  status: number;
+  outcome: CallSummary["outcome"];
+  failure?: FailureReason;
+  /** Describes the failure. */
+  error?: string;
+  duration_ms: number;
+  /** Until the headers of the upstream's first response. */
+  first_byte_ms?: number;
+  /** From the end of the request's body until it was sent on. */
+  overhead_ms?: number;
+  /** The sum over all attempts. */
+  usage?: TokenCounts;
+  /** Rule ids. */
+  found: string[];
+  repaired: string[];
+  resends: number;
+  forced_call_attempts: number;
+  /** The request headers that the operator chose. */
+  headers?: Record<string, string>;
+}
+
+/** A client that leaves is no fault of the proxy or the upstream. */
+export const isFailure = ({ failure }: CallReport): boolean =>
+  failure !== undefined && failure !== "client_disconnected";

@@ -1,0 +1,53 @@
+import type { TransportOptions } from "../../transport/options.js";
+import { errorNameOf } from "../failure.js";
+import { type CallReport, isFailure } from "./call-report.js";
+
+export type LogFormat = "text" | "json";
+
+/**
+ * The text format has one line for each failure and for each distinct finding. The JSON format has one line for each
+ * call, and never quotes a request.
+ */
+export class Log {
+  readonly #noticed = new Set<string>();
+
+  constructor(
+    readonly format: LogFormat,
+    readonly write: TransportOptions["log"],
+  ) {}
+
+  /** The pipeline's own lines can name tools and quote messages, so the JSON format leaves them out. */
+  get pipelineOptions(): Pick<TransportOptions, "log" | "onEvent"> {
+    if (this.format === "text") return { log: this.write };
+    return {
+      log: false,
+      onEvent: (event) => {
+        if (event.type !== "bypassed" || event.cause !== "own-failure") return;
+        this.noticeOnce("internal_error", `toolmend failed with ${errorNameOf(event.error)}. The call continued.`);
+      },
+    };
+  }
+
+  call(report: CallReport): void {
+    if (this.format === "json") this.#writeJson(report.time, isFailure(report) ? "error" : "info", "call", report);
+    else if (isFailure(report)) {
+      this.#writeText(`${report.failure}${report.request_id ? ` (${report.request_id})` : ""}: ${report.error}`);
+    }
+  }
+
+  /** Logs something about the proxy itself, the first time that it happens. */
+  noticeOnce(event: string, message: string, level: "info" | "warn" = "warn"): void {
+    if (this.#noticed.has(event)) return;
+    this.#noticed.add(event);
+    if (this.format === "json") this.#writeJson(new Date().toISOString(), level, event, { message });
+    else this.#writeText(message);
+  }
+
+  #writeText(line: string): void {
+    if (this.write) this.write(`toolmend: ${line}`);
+  }
+
+  #writeJson(time: string, level: string, event: string, fields: object): void {
+    if (this.write) this.write(JSON.stringify({ time, level, event, ...fields }));
+  }
+}

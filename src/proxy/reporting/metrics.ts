@@ -1,0 +1,69 @@
+import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
+import { canonicalModelId } from "../../api/find-model.js";
+import { MODELS } from "../../api/models.js";
+import type { CallReport } from "./call-report.js";
+
+/** Clients choose the model's name, so only this many that toolmend does not know get a label of their own. */
+export const MAX_UNKNOWN_MODELS = 20;
+
+const OVERHEAD_BUCKETS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1];
+const DURATION_BUCKETS = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600];
+
+/** Counts calls for Prometheus. Every label has a bounded set of values. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly #unknownModels = new Set<string>();
+
+  readonly #calls = this.#counter("calls", "Calls of clients.", ["model", "endpoint", "outcome", "status"]);
+  readonly #failures = this.#counter("failures", "Calls that did not get a complete response.", ["reason"]);
+  readonly #findings = this.#counter("findings", "Calls in which a rule found a fault, repaired or not.", ["rule"]);
+  readonly #repairs = this.#counter("repairs", "Calls in which a rule's fix was applied.", ["rule"]);
+  readonly #resends = this.#counter("resends", "Requests that were changed and sent again after an API error.", [
+    "model",
+  ]);
+  readonly #attempts = this.#counter("forced_call_attempts", "Attempts at an emulated forced call.", ["model"]);
+  readonly #tokens = this.#counter("tokens", "Tokens that the upstream reported, over all attempts.", [
+    "model",
+    "type",
+  ]);
+  readonly #overhead = this.#histogram("overhead", "Time to parse, check and repair a request.", OVERHEAD_BUCKETS);
+  readonly #duration = this.#histogram("call_duration", "Time until the end of the response.", DURATION_BUCKETS);
+
+  constructor() {
+    collectDefaultMetrics({ register: this.registry });
+  }
+
+  count(report: CallReport): void {
+    const { endpoint, outcome, status, failure, usage, found, repaired } = report;
+    const model = this.#modelLabel(report);
+    this.#calls.inc({ model, endpoint, outcome, status });
+    if (failure) this.#failures.inc({ reason: failure });
+    for (const rule of new Set([...found, ...repaired])) this.#findings.inc({ rule });
+    for (const rule of repaired) this.#repairs.inc({ rule });
+    this.#resends.inc({ model }, report.resends);
+    this.#attempts.inc({ model }, report.forced_call_attempts);
+    for (const [name, count] of Object.entries(usage ?? {})) {
+      this.#tokens.inc({ model, type: name.replace(/(_input)?_tokens$/, "") }, count);
+    }
+    if (report.overhead_ms !== undefined) this.#overhead.observe(report.overhead_ms / 1000);
+    this.#duration.observe(report.duration_ms / 1000);
+  }
+
+  #modelLabel({ model, status }: CallReport): string {
+    if (model === undefined) return "none";
+    const id = canonicalModelId(model);
+    // A name that the upstream rejects must not use up a label.
+    if (!Object.hasOwn(MODELS, id) && status < 300 && this.#unknownModels.size < MAX_UNKNOWN_MODELS) {
+      this.#unknownModels.add(id);
+    }
+    return Object.hasOwn(MODELS, id) || this.#unknownModels.has(id) ? id : "other";
+  }
+
+  #counter(name: string, help: string, labelNames: string[]): Counter {
+    return new Counter({ name: `toolmend_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+
+  #histogram(name: string, help: string, buckets: number[]): Histogram {
+    return new Histogram({ name: `toolmend_${name}_seconds`, help, buckets, registers: [this.registry] });
+  }
+}

@@ -1,0 +1,72 @@
+import type { IncomingMessage } from "node:http";
+import { PassThrough } from "node:stream";
+import { json } from "node:stream/consumers";
+import { createParser } from "eventsource-parser";
+import { isEventStream } from "../../api/stream-sse.js";
+import { isBedrockStream, sseOfFrame } from "../../bedrock/event-stream.js";
+import { frameDecoder } from "../../bedrock/frames.js";
+import { asNumber, asObject, parseEmbedded } from "../../json/value.js";
+import { decompressorFor } from "../compression.js";
+
+/** Each count, under its name in the Messages API and in Bedrock's Converse API. */
+const COUNTS = [
+  ["input_tokens", "inputTokens"],
+  ["output_tokens", "outputTokens"],
+  ["cache_read_input_tokens", "cacheReadInputTokens"],
+  ["cache_creation_input_tokens", "cacheWriteInputTokens"],
+] as const;
+
+export type TokenCounts = Partial<Record<(typeof COUNTS)[number][0], number>>;
+
+export interface ObservedResponse {
+  tokens: TokenCounts;
+  /** Whether a stream held an `error` event. */
+  hasError: boolean;
+}
+
+/** Reads the token counts from a copy of the body, as someone else reads the body. It never rejects. */
+export async function observeResponse(message: IncomingMessage): Promise<ObservedResponse> {
+  const copy = new PassThrough();
+  // A paused stream does not start to flow when it gets a listener.
+  message.pause().on("data", (chunk) => copy.destroyed || copy.write(chunk));
+  message.on("close", () => copy.end());
+
+  const observed: ObservedResponse = { tokens: {}, hasError: false };
+  /** The counts in a stream are running totals, so a later one replaces an earlier one. */
+  function note(value: unknown): void {
+    const { type, message: started, usage = asObject(started).usage } = asObject(value);
+    observed.hasError ||= type === "error";
+    for (const [name, inConverse] of COUNTS) {
+      const count = asNumber(asObject(usage)[name] ?? asObject(usage)[inConverse]);
+      if (Number.isSafeInteger(count) && Number(count) >= 0) observed.tokens[name] = count;
+    }
+  }
+  const parser = createParser({ onEvent: ({ data }) => /"(usage|error)"/.test(data) && note(parseEmbedded(data)) });
+
+  const headers = new Headers({ "content-type": message.headers["content-type"] ?? "" });
+  const chunks: AsyncIterable<Buffer> = decompressorFor(message.headers["content-encoding"])?.(copy) ?? copy;
+  try {
+    if (isBedrockStream(headers)) {
+      const framesIn = frameDecoder();
+      for await (const chunk of chunks) {
+        for (const frame of framesIn(chunk)) {
+          if (frame.headers[":event-type"] === "metadata") note(parseEmbedded(frame.payload));
+          else parser.feed(sseOfFrame(frame));
+        }
+      }
+    } else if (isEventStream(headers)) {
+      // Only ASCII is read, so a character that is split between two chunks does no harm.
+      for await (const chunk of chunks) parser.feed(chunk.toString("latin1"));
+    } else note(await json(chunks));
+  } catch {
+    copy.destroy();
+  }
+  return observed;
+}
+
+export function totalTokens(responses: readonly ObservedResponse[]): TokenCounts | undefined {
+  if (responses.every(({ tokens }) => Object.keys(tokens).length === 0)) return undefined;
+  return Object.fromEntries(
+    COUNTS.map(([name]) => [name, responses.reduce((sum, { tokens }) => sum + (tokens[name] ?? 0), 0)]),
+  );
+}
