@@ -32,6 +32,8 @@ const { outputFiles, metafile } = await build({
   target: "node20",
   // `kerberos` is an optional import of https-proxy-agent.
   external: [...Object.keys({ ...dependencies, ...peerDependencies }), "kerberos"],
+  // The browser build of `yaml` needs no Node module, so `toolmend/testing` can be bundled for other runtimes.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   plugins: [ruleDocs(), requiredBuiltins(), withoutFormats()],
   metafile: true,
   write: false,
@@ -44,20 +46,28 @@ for (const file of libraryFiles) {
 
 // Jest cannot run `import()` by default.
 const COMMONJS = { format: "cjs", platform: "node", supported: { "dynamic-import": false } };
+// The package must stay under 5 MB. Code that can appear in an application's stack trace keeps its names.
 const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+const MINIFIED = { ...COMPACT, minifyIdentifiers: true, format: "esm" };
+
+const convert = async (code, options) => (await transform(code, options)).code;
+const hasOwnCode = (file) => Object.keys(metafile.outputs[file].inputs).some((input) => input.startsWith("src/"));
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/cjs", { recursive: true });
 writeFileSync("dist/cjs/package.json", '{ "type": "commonjs", "sideEffects": false }\n');
 for (const { path, text } of outputFiles) {
   const name = basename(path);
-  if (libraryFiles.has(`dist/${name}`)) {
-    // No chunk has side effects, and an application's bundler warns about each bare import.
-    const code = text.replace(/^import "\.\/chunk-\w+\.js";\n/gm, "");
-    writeFileSync(path, code);
-    writeFileSync(`dist/cjs/${name}`, (await transform(code, { ...COMMONJS, ...COMPACT })).code);
+  const file = `dist/${name}`;
+  // No chunk has side effects. A bare import would slow the start, and an application's bundler would warn about it.
+  const code = text.replace(/^import "\.\/chunk-\w+\.js";\n/gm, "");
+  if (libraryFiles.has(file)) {
+    // Our own code is not compacted here, because that would remove the comments that guide an application's bundler.
+    const esm = hasOwnCode(file) ? code : await convert(code, MINIFIED);
+    writeFileSync(file, esm);
+    writeFileSync(`dist/cjs/${name}`, await convert(esm, { ...COMPACT, ...COMMONJS }));
   } else if (name !== "transport.js") {
-    writeFileSync(path, (await transform(text, COMPACT)).code, { mode: name === "cli.js" ? 0o755 : 0o644 });
+    writeFileSync(file, await convert(code, MINIFIED), { mode: name === "cli.js" ? 0o755 : 0o644 });
   }
 }
 

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { stringify } from "yaml";
 import * as source from "../src/index.js";
 import { RULES } from "../src/rules/index.js";
 import { ROOT } from "./support/cli.js";
@@ -47,4 +49,30 @@ test("an application that bundles wrapFetch gets no examples, no explanations an
   expect(text).toContain("pairing/missing-result");
   expect(text).not.toContain("symptom/");
   expect(RULES.filter(({ why }) => text.includes(why)).map(({ id }) => id)).toEqual([]);
+});
+
+test("toolmend/testing bundles without Node's modules, and the bundle replays a cassette", async () => {
+  const { outputFiles, warnings } = await build({
+    stdin: { contents: 'export { mockApi } from "toolmend/testing";', resolveDir: ROOT },
+    bundle: true,
+    platform: "browser",
+    format: "cjs",
+    write: false,
+  });
+  expect(warnings).toEqual([]);
+  const bundle = { exports: {} };
+  new Function("module", outputFiles[0].text)(bundle);
+
+  const url = "http://127.0.0.1:9/v1/messages";
+  const request = {
+    method: "POST",
+    headers: { "anthropic-version": "2023-06-01" },
+    body: JSON.stringify(requestWith({})),
+  };
+  const message = { type: "message", content: [{ type: "text", text: "Recorded." }], stop_reason: "end_turn" };
+  // vcrpy stores a compressed response as `!!binary`, which the two builds of `yaml` read differently.
+  const response = { status: { code: 200 }, body: { string: gzipSync(JSON.stringify(message)) } };
+  const cassette = stringify({ interactions: [{ request: { ...request, uri: url }, response }] }, { version: "1.1" });
+  const replayed = await bundle.exports.mockApi({ replay: cassette }).fetch(url, request);
+  expect(await replayed.json()).toMatchObject(message);
 });
