@@ -33,9 +33,11 @@ export function findCut(history: MeasuredHistory, forced?: ForcedCut): Cut {
     const latest = history.roundOf({ index: length - 1 });
     if (latest <= firstRead) continue;
     let { round } = cut;
-    if (forced && length >= forced.since) round = Math.max(round, Math.min(forced.round, latest));
+    const isForced = forced !== undefined && length >= forced.since;
+    if (isForced) round = Math.max(round, Math.min(forced.round, latest));
     while (round < latest && history.tokensAt(round, length) > maxTokens) round = Math.min(steps(round), latest);
-    if (round !== cut.round) cut = { round, since: length };
+    // The replay does not know earlier forced cuts, so no thinking from before the latest one can be trusted.
+    if (round !== cut.round || (isForced && cut.since < forced.since)) cut = { round, since: length };
   }
   return cut;
 }

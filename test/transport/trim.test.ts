@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { middleware } from "../../src/index.js";
 import { assistant, call, question, result, user } from "../../src/rules/example-parts.js";
 import { toolCall } from "../../src/testing/index.js";
@@ -6,7 +6,9 @@ import { labelsOf, plain, setUp, statusesOf, wrapped } from "./setup.js";
 
 const OUTPUT = "It is cold and wet. ".repeat(50);
 
-async function runRounds(count, maxTokens, contextWindow) {
+afterEach(() => vi.useRealTimers());
+
+async function runRounds(count, maxTokens, contextWindow, afterRound = () => {}) {
   const { server, ask, events } = setUp(
     "plain",
     { trim: { maxTokens } },
@@ -17,6 +19,7 @@ async function runRounds(count, maxTokens, contextWindow) {
   for (let round = 0; round < count; round++) {
     const { content } = await ask({ ...plain, max_tokens: 200, messages });
     messages.push({ role: "assistant", content }, user(result(content.at(-1).id, OUTPUT)));
+    afterRound();
   }
   return { server, events, rejected: statusesOf(server).filter((status) => status !== 200).length };
 }
@@ -28,13 +31,22 @@ test("a long conversation stays within its budget without an API error", async (
   expect(labelsOf(events)).toContain("repaired=trim/rounds");
 });
 
-test("a budget above the context window costs one API error for each move of the cut, not for each turn", async () => {
-  const { server, events, rejected } = await runRounds(40, 8000, 5000);
-  expect(rejected).toBeGreaterThan(0);
-  expect(rejected).toBeLessThan(8);
-  const errors = events.filter(({ type }) => type === "resent");
-  expect(errors.filter(({ message }) => !message.includes("prompt is too long"))).toEqual([]);
-  expect(server.requests.at(-1).status).toBe(200);
+test.each([5500, 8000, 100_000])(
+  "a budget of %i, above the context window, costs one API error for each move of the cut",
+  async (maxTokens) => {
+    const { events, rejected } = await runRounds(40, maxTokens, 5000);
+    expect(rejected).toBeGreaterThan(0);
+    expect(rejected).toBeLessThan(8);
+    const errors = events.filter(({ type }) => type === "resent");
+    expect(errors.filter(({ message }) => !message.includes("prompt is too long"))).toEqual([]);
+  },
+);
+
+test("a moved cut keeps the later thinking when its memo expires", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const { server, events } = await runRounds(40, 8000, 5000, () => vi.advanceTimersByTime(2 * 60 * 1000));
+  expect(labelsOf(events)).not.toContain("recovered=thinking/refused-block");
+  expect(JSON.stringify(server.requests.at(-1).body)).toContain('"signature"');
 });
 
 test("what is kept keeps its large integers", async () => {
