@@ -20,7 +20,7 @@ export interface MockApi {
   readonly requests: readonly ReceivedRequest[];
   /** Adds one reply to the script. If no part is content, the server chooses the content. */
   reply(...parts: ScriptedPart[]): MockApi;
-  /** Sets the reply to use when the script has no other. */
+  /** Sets the reply to use when no queued or recorded reply is left. */
   always(...parts: ScriptedPart[]): MockApi;
   /** Throws if replies that were added with `reply` are still unused. */
   assertDone(): void;
@@ -34,7 +34,7 @@ export interface MockApi {
 export function mockApi({ replay, ...options }: MockOptions = {}): MockApi {
   validateOptions(options);
   const replayLog = replay === undefined ? undefined : openReplayLog(replay, options.onWarning ?? console.warn);
-  // A log that cannot be read is reported to each request.
+  // If the log cannot be read, each request gets that error. It must not also be an unhandled rejection.
   replayLog?.catch(() => {});
   return createTestServer({ ...options, replayLog });
 }

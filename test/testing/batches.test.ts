@@ -64,3 +64,12 @@ test("batches are listed newest first, page by page", async () => {
   expect((await listOf(batches.list({ limit: 2 }))).map(({ id }) => id)).toEqual(ids);
   expect((await batches.list({ before_id: ids[3], limit: 2 })).data.map(({ id }) => id)).toEqual(ids.slice(1, 3));
 });
+
+test("results_url has the address by which the client knows the server", async () => {
+  const { server, client } = setUp();
+  const { id } = await client.messages.batches.create({ requests: [item("only")] });
+  const path = `/v1/messages/batches/${id}`;
+  const headers = { "anthropic-version": "2023-06-01", host: "localhost:18788" };
+  const response = await server.fetch(`http://127.0.0.1:9${path}`, { headers });
+  expect((await response.json()).results_url).toBe(`http://localhost:18788${path}/results`);
+});

@@ -15,7 +15,7 @@ async function start(...args) {
   return { child, remarks, client: new Anthropic({ baseURL, apiKey: "dummy" }) };
 }
 
-test.each(["SIGINT", "SIGTERM"])("it answers with no script, logs a refusal, and stops on %s", async (signal) => {
+test.each(["SIGINT", "SIGTERM"])("it answers with no script, logs a rejection, and stops on %s", async (signal) => {
   const { child, remarks, client } = await start();
   expect((await client.messages.create(base)).stop_reason).toBe("end_turn");
   await expect(client.messages.create({ ...base, messages: [] })).rejects.toMatchObject({ status: 400 });

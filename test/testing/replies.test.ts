@@ -32,7 +32,7 @@ describe("a script", () => {
     await expect(create()).rejects.toThrow(/reply function failed: SyntaxError/);
   });
 
-  test("loses no reply to a refused request", async () => {
+  test("loses no reply to a rejected request", async () => {
     const { server, create } = setUp();
     server.reply("Kept.");
     await expect(create({ messages: [] })).rejects.toThrow("at least one message is required");

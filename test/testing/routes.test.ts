@@ -5,7 +5,7 @@ import { base, question, setUp } from "./support.js";
 
 const messageOf = async (response) => `${response.status} ${(await response.json()).error?.message}`;
 
-test("a refusal has the API's status, headers and body", async () => {
+test("a rejection has the API's status, headers and body", async () => {
   const calls = ["a", "b"].map((id) => ({ type: "tool_use", id, name: "clock", input: {} }));
   const response = await setUp().post({ messages: [question, { role: "assistant", content: calls }, question] });
   expect([response.status, response.headers.get("x-should-retry")]).toEqual([400, "false"]);
@@ -20,7 +20,7 @@ test("a refusal has the API's status, headers and body", async () => {
   });
 });
 
-test("a forced call is refused by the model table, which can be corrected", async () => {
+test("a forced call is rejected by the model table, which can be corrected", async () => {
   const fields = { model: "claude-opus-5-6", tool_choice: { type: "any" } };
   expect(await messageOf(await setUp().post(fields))).toBe(
     '400 tool_choice: type "tool" and "any" are not supported for this model.',
@@ -83,7 +83,7 @@ test.each([
   expect((await response.json()).model).toBe(model);
 });
 
-test("count_tokens refuses what messages refuses, and uses no reply", async () => {
+test("count_tokens rejects what messages rejects, and uses no reply", async () => {
   const { server, client, create } = setUp();
   server.reply("Kept.");
   const { model, messages } = base;

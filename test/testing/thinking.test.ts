@@ -65,7 +65,7 @@ test("only blocks made by, and sent to, a model with the check are checked", asy
   await expect(bound.create({ ...bound.request, system: "Other.", model: "claude-opus-5-5" })).rejects.toThrow(BOUND);
 });
 
-test("two responses in one message are refused, even without the prefix check", async () => {
+test("two responses in one message are rejected, even without the prefix check", async () => {
   const { create, request } = await conversation("claude-opus-5");
   request.messages[5].content.unshift(dropThinking(request, 3));
   await expect(create(request)).rejects.toThrow("cannot be modified");

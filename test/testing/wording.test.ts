@@ -9,7 +9,7 @@ import { setUp } from "./support.js";
 
 describe.each(RULES.filter((rule) => rule.wording.length > 0))("$id", (rule) => {
   test.each(rule.examples().invalid)(
-    "is worded in full, and recognised again: $title",
+    "is worded in full, and recognized again: $title",
     ({ request: fields, context }) => {
       const request = requestWith(fields);
       const own = (options) => findAll(request, options).filter((diagnosis) => diagnosis.rule === rule);

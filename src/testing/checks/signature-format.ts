@@ -29,7 +29,7 @@ export interface CompactionSignature {
   history: string;
 }
 
-/** It is at both ends, so that a signature with one damaged end is still recognized. */
+/** The mark is at both ends, so that a signature with one damaged end is still recognized. */
 const MARK = "toolmend";
 const DIGEST_LENGTH = 16;
 

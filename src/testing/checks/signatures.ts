@@ -47,7 +47,7 @@ export class Signatures {
 
   constructor(
     private readonly request: IndexedRequest,
-    /** These decide about signatures from elsewhere. `recorded` holds those of the log that is being replayed. */
+    /** How to treat signatures that this server did not make. `recorded` holds the signatures in the replay log. */
     private readonly foreign: { refuseDoubtful: boolean; recorded?: ReadonlySet<string> },
   ) {
     if (isSet(valueAt(request.body, SETTING)) && !hasBeta(request.context, BETA)) {
@@ -104,7 +104,7 @@ export class Signatures {
     });
   }
 
-  /** If the outcome depends on the account, tests should meet the stricter one. */
+  /** If the check depends on the account, the test server makes it, because that is the stricter case. */
   get #checksPrefix(): boolean {
     return (this.request.model.prefixCheck ?? "never") !== "never";
   }
@@ -137,7 +137,7 @@ export class Signatures {
     return !this.foreign.refuseDoubtful && !message.blocks.some((block) => isOwnId(block.value.id));
   }
 
-  /** Whether a block is repeated, reordered, or in one message with a response that it did not continue. */
+  /** Whether a block is repeated, reordered, or merged into the message of an unrelated response. */
   #isOutOfPlace({ message }: Block, signature: ThinkingSignature): boolean {
     const last = this.#lastInMessage.get(message);
     if (!last) return false;

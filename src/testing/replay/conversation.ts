@@ -19,28 +19,24 @@ const MONTH =
 const DAY_NUMBER = "\\d\\d?(?:st|nd|rd|th)?";
 const DATE = `(?:${DAY},? )?(?:\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[/.]\\d\\d?[/.]\\d{4}|(?:${MONTH} +${DAY_NUMBER}|${DAY_NUMBER} ${MONTH})(?:,? \\d{4})?)`;
 const TIME = "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?(?:\\s?[ap]m)?(?:z| ?(?:utc|gmt)?[+-]\\d\\d:?\\d\\d| utc| gmt)?";
+/** As in "Tue Dec 29 22:04:57 CET 2026", from the `date` command. */
+const YEAR_AFTER_TIME = "(?:(?: [a-z]{3,4})? \\d{4})?";
 const UNIX_TIME = "[12]\\d{9}(?:\\d{3})?(?:\\.\\d+)?";
 const UUID = "[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}";
 const VOLATILE = new RegExp(
-  `(?<![\\da-z])(?:${UUID}|${DATE}(?:(?:t|,? )${TIME})?|${TIME}|${UNIX_TIME})(?![\\da-z])`,
+  `(?<![\\da-z])(?:${UUID}|${DATE}(?:(?:t|,? )${TIME}${YEAR_AFTER_TIME})?|${TIME}|${UNIX_TIME})(?![\\da-z])`,
   "gi",
 );
 
-/** Hides the values that differ from run to run: dates, times and UUIDs. A log has no credentials, so these go too. */
+/** Hides dates, times and UUIDs, which differ from run to run. Credentials are hidden too, as they are in a log. */
 const withoutVolatile = (text: string): string => maskCredentials(text).replace(VOLATILE, "<varies>");
 
+/** These fields do not affect what the model answers. */
+const IGNORED_FIELDS = new Set(["metadata", "stream", "thread"]);
+
 export function conversationOf(body: JsonObject, betas: readonly string[] = []): Conversation {
-  const {
-    messages,
-    system,
-    tools,
-    model,
-    compaction,
-    metadata: _,
-    stream: _stream,
-    thread: _thread,
-    ...settings
-  } = body;
+  const { messages, system, tools, model, compaction, ...others } = body;
+  const settings = Object.fromEntries(Object.entries(others).filter(([field]) => !IGNORED_FIELDS.has(field)));
   const prompts = [""];
   const details = [
     hashOf(model),

@@ -12,7 +12,7 @@ export function describeMismatch(request: Conversation, log: readonly Recorded[]
       const turn = request.prompts.findIndex((prompt, index) => index < prompts.length && prompt !== prompts[index]);
       const equalTurns = turn < 0 ? Math.min(prompts.length, request.prompts.length) : turn;
       const overlap = turn < 0 ? 0 : similarity(words[turn] ?? new Set(), wordsOf(prompts[turn] ?? ""));
-      // A different text says more than a different length, so it wins even with no word in common.
+      // A changed prompt explains more than a different number of turns, so it wins even with no word in common.
       const score = equalTurns + (turn < 0 ? 0 : 0.1 + overlap / 2);
       return { recorded, turn, score, lengthGap: Math.abs(prompts.length - request.prompts.length) };
     })

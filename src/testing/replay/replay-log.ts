@@ -28,7 +28,7 @@ export interface ReplayLog {
   signatures: ReadonlySet<string>;
 }
 
-/** Reads the `replay` option. A log is never one line without JSON, so such a string is a path. */
+/** Reads the `replay` option. A string with no line break and no `{` cannot be a log, so it is a path. */
 export async function openReplayLog(log: Log | URL, warn: (message: string) => void): Promise<ReplayLog> {
   const isPath = log instanceof URL || (typeof log === "string" && /^[^\n{]+$/.test(log));
   return readReplayLog(readLog(isPath ? (await loadNodeModule("node:fs")).createReadStream(log) : log), warn);
@@ -45,7 +45,7 @@ export async function readReplayLog(
   const signatures = new Set<string>();
   const threads = new Map<unknown, JsonObject>();
   const skipped: string[] = [];
-  // Each request repeats the prompts before it. Sharing those strings keeps a long log small in memory.
+  // Each request repeats the earlier prompts. Sharing those strings keeps a long log small in memory.
   const sharedPrompts = new Map<string, string>();
   const share = (prompt: string): string => sharedPrompts.get(prompt) ?? (sharedPrompts.set(prompt, prompt) && prompt);
 
@@ -67,7 +67,7 @@ export async function readReplayLog(
     skipped.length > 0 ? ` ${plural(skipped.length, "record")} could not be read, starting with ${skipped[0]}.` : "";
   if (byKey.size + withoutRequest.length === 0)
     throw new ScriptError(`The log has no response of the Messages API to replay.${reason}`);
-  if (reason) warn(`toolmend mock: The log is only replayed in part.${reason}`);
+  if (reason) warn(`toolmend mock: Only part of the log is replayed.${reason}`);
   return { byKey, withoutRequest, signatures };
 }
 

@@ -26,7 +26,7 @@ export class Replay {
     this.#uses.set(recorded, uses + 1);
     const { message, error } = recorded;
     if (!message) return { error, faults: {} };
-    // A thread is stored under its response's id, so each use needs its own.
+    // A thread is stored under its response's id, so each use needs a new id.
     const id = /^[\w-]+$/.test(String(message.id ?? "")) ? `${message.id}${uses > 0 ? `_${uses + 1}` : ""}` : undefined;
     return { recorded: { ...structuredClone(message), id }, content: message.content, faults: {} };
   }
@@ -42,7 +42,7 @@ export class Replay {
     const hasMessage = matches.some(({ message }) => message);
     const ranked = matches
       .map((recorded) => ({ recorded, uses: this.#usesOf(recorded), distance: distance(conversation, recorded) }))
-      // If the turn succeeded in the end, an error is replayed only once, to the very request that caused it.
+      // If the turn succeeded in the end, an error is replayed only once, and only to the request that caused it.
       .filter(
         ({ recorded: { error }, uses, distance }) =>
           !error || !hasMessage || (error.status === 400 && uses + distance === 0),

@@ -46,7 +46,7 @@ export function summaryBlock(request: IndexedRequest): JsonObject {
   return { type: "compaction", content: SUMMARY, ...(tool_changes.length > 0 && { tool_changes }) };
 }
 
-/** The last addition or removal of each tool. A tool that a message defined and another removed leaves no entry. */
+/** The last addition or removal of each tool. A tool that was defined in a message and later removed has no entry. */
 function netToolChanges(request: IndexedRequest): JsonObject[] {
   const changes = blocksSinceCompaction(request).flatMap(({ type, value }) =>
     type === "tool_addition" || type === "tool_removal" ? [value] : asArray(value.tool_changes).map(asObject),

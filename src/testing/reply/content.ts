@@ -25,8 +25,9 @@ export function replyContent(
 
   const taken = new Set([...request.allBlocks.map(({ value }) => value), ...blocks].map(({ id }) => id));
   const completed = blocks.map((block) => {
-    if (isCall(block))
+    if (isCall(block)) {
       return completeCall({ ...block, id: block.id ?? ids.next("toolu", taken) }, request, reply.faults);
+    }
     if (!isServerCall(block.type)) return block;
     const id = block.id ?? ids.next(block.type === "mcp_tool_use" ? "mcptoolu" : "srvtoolu", taken);
     return { ...block, id, input: block.input ?? {} };

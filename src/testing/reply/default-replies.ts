@@ -9,9 +9,9 @@ import { sampleValue } from "./sample-input.js";
 
 const ANSWER = "This is a reply from the mock API.";
 
-/** In one conversation, between two prompts. */
+/** Counted in one conversation, since the user's last prompt. */
 const MAX_FORCED_CALLS = 100;
-/** For the whole server, because an agent can start any number of conversations. */
+/** Counted for the whole session, because an agent can start any number of conversations. */
 const MAX_INDIRECT_CALLS = 50;
 
 /** What the server says without a script: the tool calls that are forced or requested, or else text. */

@@ -16,8 +16,8 @@ export interface RequestedTool {
   source: "instruction" | "prompt" | "indirect";
 }
 
-/** A prompt with this word may have been built from a tool input that the server made up, as for a subagent. */
-const MADE_UP_WORD = new RegExp(`(?<![\\w@.]|[Ff]or )${PLACEHOLDER}(?!\\.?\\w)`);
+/** A prompt with this word may come from a tool input that the server generated, as a subagent's prompt does. */
+const PLACEHOLDER_WORD = new RegExp(`(?<![\\w@.]|[Ff]or )${PLACEHOLDER}(?!\\.?\\w)`);
 
 export function callableTools({ allTools }: IndexedRequest): IndexedTool[] {
   return allTools.filter(({ type, value: { allowed_callers: callers } }) => {
@@ -25,7 +25,7 @@ export function callableTools({ allTools }: IndexedRequest): IndexedTool[] {
   });
 }
 
-/** The tools that the messages after the last assistant turn ask for, in that order. Tool results ask for nothing. */
+/** The tools that the messages after the last assistant turn ask for, in order. Tool results are ignored. */
 export function requestedTools(request: IndexedRequest): RequestedTool[] {
   const turns = request.turns.slice(request.turns.findLastIndex(({ role }) => role === "assistant") + 1);
   const callable = new Set(callableTools(request).flatMap(({ name }) => name ?? []));
@@ -45,9 +45,9 @@ export function requestedTools(request: IndexedRequest): RequestedTool[] {
   const last = isInstructed
     ? instruction
     : (read.flatMap(({ blocks }) => blocks.map(blockText)).findLast(Boolean) ?? "");
-  const isDirect = (text: string): boolean => prompt.includes(text) && !MADE_UP_WORD.test(prompt);
+  const isDirect = (text: string): boolean => prompt.includes(text) && !PLACEHOLDER_WORD.test(prompt);
   const demand = /\bmust call (?:the tool )?(.*)/is.exec(last)?.[1]?.split(/\.(?:\s|$)/)[0] ?? "";
-  // A demand at the end overrules what was asked before it.
+  // "You must call X" in the last text replaces the tools that were named earlier.
   const named = namedIn(demand).length > 0 ? namedIn(demand).slice(0, 1) : namedIn(whole);
   const wantsAny = /\b(call|use) (a|any|one of the|one of your)( available)? tools?\b/i.test(last);
   return (named.length === 0 && wantsAny ? anyTool : named).map((name) => ({

@@ -36,7 +36,7 @@ export function defaultStopReason(content: readonly JsonObject[]): StopReason {
   return isServerCall(content.at(-1)?.type) ? "pause_turn" : "end_turn";
 }
 
-/** The tool call in the middle of which the response ended, if there is one. */
+/** The tool call whose input was cut off, if there is one. */
 export function cutCallOf({ content, stop_reason }: ApiMessage): JsonObject | undefined {
   const last = content.at(-1);
   return stopKindOf(stop_reason) === "truncated" && last?.type === "tool_use" ? last : undefined;

@@ -21,9 +21,11 @@ const BODY = object({ ...fields({ requests: list(ITEM) }, "requests"), open: tru
 
 /** The Message Batches API. */
 export async function batchesRoute(state: ServerState, { http, received }: Incoming): Promise<Response | undefined> {
-  const { origin, pathname, searchParams } = new URL(http.url);
+  const { protocol, host, pathname, searchParams } = new URL(http.url);
+  // The client follows `results_url`, and may know this server by another address, as with a container's mapped port.
+  const origin = `${protocol}//${http.headers.get("host") ?? host}`;
   const [, messagesPath, id = "", action] = PATH.exec(pathname) ?? [];
-  const context = messagesPath && requestContext(origin + messagesPath, http.headers);
+  const context = messagesPath && requestContext(`${protocol}//${host}${messagesPath}`, http.headers);
   if (!context) return undefined;
   const { batches } = state;
   const describe = (batch: Batch): JsonObject => describeBatch(batch, `${origin}${messagesPath}/batches`);
@@ -49,7 +51,7 @@ export async function batchesRoute(state: ServerState, { http, received }: Incom
   }
 }
 
-/** Answers the items at once and in order, so that they take their scripted replies in a predictable order. */
+/** Answers the items immediately and in order, so that they take their scripted replies in a predictable order. */
 async function createBatch(state: ServerState, received: ReceivedRequest, context: Context): Promise<Batch> {
   const results: BatchResult[] = [];
   for (const { custom_id, params } of readItems(parseBody(received))) {

@@ -11,7 +11,7 @@ const ROUTES = "GET health, POST replies, GET requests, GET done and POST reset"
 /** The session that a URL names: `/_toolmend/sessions/NAME` is the base URL of a session. */
 export const sessionNameOf = (url: string): string | undefined => PATH.exec(new URL(url).pathname)?.[1];
 
-/** The routes by which a test in another process drives the server. `undefined` for a request to the API. */
+/** The routes that let a test in another process control the server. Returns `undefined` for a request to the API. */
 export async function controlRoute(sessions: Sessions, request: Request): Promise<Response | undefined> {
   const [isUnderPrefix, name, action = ""] = PATH.exec(new URL(request.url).pathname) ?? [];
   if (!isUnderPrefix) return undefined;

@@ -43,7 +43,7 @@ export interface Faults {
   delayMs?: number;
   /** Waits between the events of a stream. */
   eventDelayMs?: number;
-  /** Drops the connection after this many events, or half-way through a body that is not streamed. */
+  /** Drops the connection after this many events, or halfway through a body that is not streamed. */
   cutAfterEvents?: number;
   /** Ends a stream with `overloaded_error` after this many events. A request that is not streamed gets a 529. */
   errorAfterEvents?: number;
@@ -55,11 +55,11 @@ export interface Faults {
   ignoreInstruction?: boolean;
   /** Sends the content as scripted, whatever `tool_choice` says. */
   ignoreToolChoice?: boolean;
-  /** The reply calls a tool that was not offered on purpose, so the server does not warn about it. */
+  /** Turns off the warning about a call to a tool that the request does not offer. */
   unknownTool?: boolean;
 }
 
-/** A call to one of the client's tools. Without `input`, the server makes one that fits the tool's schema. */
+/** A call to one of the client's tools. Without `input`, the server generates one that fits the tool's schema. */
 export function toolCall(name: string, input?: object, { id }: { id?: string } = {}): ReplyPart {
   return { type: "tool_use", id, name, input };
 }

@@ -8,10 +8,10 @@ import type { ReplyPart } from "./parts.js";
 export type ReplyFunction = (request: ReceivedRequest) => ReplyPart | Promise<ReplyPart>;
 export type ScriptedPart = ReplyPart | ReplyFunction;
 
-/** Tells whether a reply suits the request. One that does not stays in the script. */
+/** Tells whether a reply suits the request. An unsuitable reply stays in the script. */
 export type ReplyFilter = (reply: ScriptedReply) => boolean;
 
-/** The replies that a test has queued, and the one that it set with `always`. */
+/** A test's queued replies, and its `always` reply. */
 export class Script {
   readonly #queue: (readonly ScriptedPart[])[] = [];
   #always: readonly ScriptedPart[] | undefined;
@@ -77,7 +77,7 @@ function preview(parts: readonly ScriptedPart[]): string {
   return json.length > 120 ? `${json.slice(0, 120).toWellFormed()}…` : json;
 }
 
-/** Throws at once, so that the stack trace points at the line that made the mistake. */
+/** Throws immediately, so that the stack trace points at the line that made the mistake. */
 function validated(parts: readonly ScriptedPart[], place = ""): readonly ScriptedPart[] {
   try {
     parseReply(parts.filter((part) => typeof part !== "function"));

@@ -65,7 +65,7 @@ export class Threads {
   }
 }
 
-/** What every request of a thread must repeat unchanged. */
+/** The fields that every request of a thread must repeat unchanged. */
 function fixedFieldsOf({ body, context }: IndexedRequest): JsonObject {
   const fields = ["tool_choice", "thinking", "context_management", "output_config", "cache_control"];
   return {
