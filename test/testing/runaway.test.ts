@@ -24,6 +24,14 @@ test.each([
   expect(namesIn(await setUp().create({ model, messages }))).toEqual(called);
 });
 
+test("system messages are also ignored if only the system prompt mentions reminders", async () => {
+  const note = "Messages may include <system-reminder> tags.";
+  const messages = [user("Hi."), system("You have clock.")];
+  for (const prompt of [note, [text("You are an agent."), text(note)]]) {
+    expect(namesIn(await setUp().create({ model, system: prompt, messages }))).toEqual([]);
+  }
+});
+
 /** Answers tool calls until there are none, and counts the requests. */
 async function runAgent(create, { messages, afterResults = () => {}, onCall = () => {}, ...fields }) {
   for (let requests = 1; ; requests++) {

@@ -1,5 +1,11 @@
-/** Whether a client adds its own notes to the conversation, as coding agents do. */
-export const hasReminder = (text: string): boolean => text.includes("<system-reminder>");
+import { asObject, asString } from "../../json/value.js";
+import type { IndexedRequest } from "../../request/indexed-request.js";
+
+/** Whether a client adds `<system-reminder>` notes, as coding agents do. At first, only its system prompt may say so. */
+export function usesReminders(request: IndexedRequest): boolean {
+  const blocks = [request.body.system, request.blocks("text").map(({ value }) => value)].flat();
+  return blocks.some((block) => asString(asObject(block).text ?? block)?.includes("<system-reminder>"));
+}
 
 /** A text without its `<system-reminder>` elements. They may be nested, and one that is not closed runs to the end. */
 export function withoutReminders(text: string): string {

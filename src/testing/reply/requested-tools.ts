@@ -3,7 +3,7 @@ import { asArray, asString } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import type { Block, Turn } from "../../request/messages.js";
 import type { IndexedTool } from "../../request/tools.js";
-import { hasReminder, withoutReminders } from "./reminders.js";
+import { usesReminders, withoutReminders } from "./reminders.js";
 import { PLACEHOLDER } from "./sample-string.js";
 
 export interface RequestedTool {
@@ -35,9 +35,8 @@ export function requestedTools(request: IndexedRequest): RequestedTool[] {
   const texts = turns.flatMap(({ blocks }) => blocks.flatMap(({ value }) => asString(value.text) ?? []));
   const instruction = texts.at(-1) ?? "";
   const prompt = turns.filter(isPrompt).map(textOf).join("\n");
-  // A client that writes reminders, such as Claude Code, also sends them as system messages without the tags.
-  const writesReminders = request.blocks("text").some(({ value }) => hasReminder(asString(value.text) ?? ""));
-  const read = turns.filter(({ role }) => role === "user" || !writesReminders);
+  // A client that uses reminders, such as Claude Code, also sends them as system messages without the tags.
+  const read = usesReminders(request) ? turns.filter(({ role }) => role === "user") : turns;
   const isInstructed = endsWithCallInstruction(instruction);
   if (prompt === PLACEHOLDER && !isInstructed) return [];
 
