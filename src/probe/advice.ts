@@ -1,10 +1,10 @@
 import type { Finding } from "../engine/check.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import { quote } from "../rules/describe.js";
-import type { Choice } from "./plan.js";
-import type { Outcome, Tally } from "./tally.js";
+import type { ExpectedTool } from "./plan.js";
+import type { ModelSummary, OutcomeCount } from "./summarize.js";
 
-export interface Advice {
+export interface ProbeAdvice {
   /** Present where it comes from `check`. */
   rule?: string;
   tools: string[];
@@ -13,10 +13,16 @@ export interface Advice {
 }
 
 /** Advice on what went wrong in the runs, then what `check` has to say about the tools that were involved. */
-export function adviceFor(tallies: readonly Tally[], findings: readonly Finding[], declared: IndexedRequest): Advice[] {
-  const measured = tallies.flatMap(({ confusion, offSchema }) => [
-    ...confusion.flatMap(({ expect, outcomes }) => outcomes.flatMap((outcome) => onOutcome(expect, outcome, declared))),
-    ...offSchema.map(({ tool }) => onInput(tool, declared)),
+export function adviceFor(
+  summaries: readonly ModelSummary[],
+  findings: readonly Finding[],
+  declared: IndexedRequest,
+): ProbeAdvice[] {
+  const measured = summaries.flatMap(({ confusion, offSchema }) => [
+    ...confusion.flatMap(({ expect, outcomes }) =>
+      outcomes.flatMap((outcome) => adviceOnOutcome(expect, outcome, declared)),
+    ),
+    ...offSchema.map(({ tool }) => adviceOnSchemaError(tool, declared)),
   ]);
   const involved = new Set(measured.flatMap(({ tools }) => tools));
   const checked = findings.flatMap(({ rule, path, message, hint }) => {
@@ -26,11 +32,11 @@ export function adviceFor(tallies: readonly Tally[], findings: readonly Finding[
   return [...new Map([...measured, ...checked].map((advice) => [advice.message, advice])).values()];
 }
 
-function onOutcome(
-  expect: readonly Choice[],
-  { called, unfinished, expected }: Outcome,
+function adviceOnOutcome(
+  expect: readonly ExpectedTool[],
+  { called, unfinished, expected }: OutcomeCount,
   declared: IndexedRequest,
-): Advice[] {
+): ProbeAdvice[] {
   if (expected) return [];
   const wanted = expect.filter((choice) => choice !== null);
   const meant = wanted.map(quote).join(" or ");
@@ -65,7 +71,7 @@ function onOutcome(
     });
 }
 
-function onInput(tool: string, declared: IndexedRequest): Advice {
+function adviceOnSchemaError(tool: string, declared: IndexedRequest): ProbeAdvice {
   const hint =
     declared.tool(tool)?.value.strict === true
       ? "It is strict already, which does not enforce every constraint. State this one in the parameter's description."

@@ -13,7 +13,7 @@ import {
 } from "../api/shape.js";
 import { asArray, asObject, asString, formatPath, isObject, type JsonObject } from "../json/value.js";
 import { describeType } from "../rules/describe.js";
-import { type Case, type Choice, ProbeError } from "./plan.js";
+import { type ExpectedTool, type ProbeCase, ProbeError } from "./plan.js";
 
 const VERSION = 1;
 
@@ -25,7 +25,7 @@ export interface ProbeFile {
   /** The tools, or the path of a file that holds them. */
   tools?: unknown[] | string;
   request?: JsonObject;
-  cases: Case[];
+  cases: ProbeCase[];
 }
 
 const CASE = fields({ prompt: either(string, list(anyObject)), expect: anything }, "prompt", "expect");
@@ -72,19 +72,19 @@ export function readProbeFile(value: unknown): ProbeFile {
   return { ...value, models: value.models ? ([value.models].flat() as string[]) : undefined, cases };
 }
 
-function readCase({ prompt, expect }: JsonObject, index: number): Case {
+function readCase({ prompt, expect }: JsonObject, index: number): ProbeCase {
   const choices = [expect].flat();
   if (
     choices.length === 0 ||
-    !choices.every((choice): choice is Choice => choice === null || typeof choice === "string")
+    !choices.every((choice): choice is ExpectedTool => choice === null || typeof choice === "string")
   ) {
     throw new ProbeError(`cases.${index}.expect must be a tool's name, null for no call, or a list of these.`);
   }
   const messages = typeof prompt === "string" ? [{ role: "user", content: prompt }] : asArray(prompt);
-  return { label: messages.map(wordsOfUser).findLast(Boolean) ?? `cases.${index}`, messages, expect: choices };
+  return { label: messages.map(userTextOf).findLast(Boolean) ?? `cases.${index}`, messages, expect: choices };
 }
 
-function wordsOfUser(message: unknown): string | undefined {
+function userTextOf(message: unknown): string | undefined {
   const { role, content } = asObject(message);
   if (role !== "user") return undefined;
   return (

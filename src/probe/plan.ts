@@ -5,17 +5,17 @@ import type { JsonObject } from "../json/value.js";
 export class ProbeError extends Error {}
 
 /** A tool's name, or `null` for answering without a call. */
-export type Choice = string | null;
+export type ExpectedTool = string | null;
 
-export interface Case {
+export interface ProbeCase {
   /** The prompt, or the last words of the conversation. */
   label: string;
   messages: readonly unknown[];
   /** Any of these is right. */
-  expect: readonly Choice[];
+  expect: readonly ExpectedTool[];
 }
 
-export interface Plan {
+export interface ProbePlan {
   models: readonly string[];
   runs: number;
   /** The share of runs that has to pass on each model. */
@@ -23,19 +23,19 @@ export interface Plan {
   tools: readonly unknown[];
   /** Further fields of every request. */
   request: JsonObject;
-  cases: readonly Case[];
+  cases: readonly ProbeCase[];
 }
 
 export const API_VERSION = VERSION_2023;
 export const MAX_REQUESTS = 100_000;
 const DEFAULT_MAX_TOKENS = 4096;
 
-export const countRequests = ({ models, cases, runs }: Plan): number => models.length * cases.length * runs;
+export const countRequests = ({ models, cases, runs }: ProbePlan): number => models.length * cases.length * runs;
 
-export function requestFor({ request, tools }: Plan, model: string, { messages }: Case): JsonObject {
+export function requestFor({ request, tools }: ProbePlan, model: string, { messages }: ProbeCase): JsonObject {
   // As in the SDK, `betas` stands among the fields and travels as a header.
   const { betas: _, ...fields } = request;
   return { model, max_tokens: DEFAULT_MAX_TOKENS, ...fields, tools, messages };
 }
 
-export const betasOf = ({ request }: Plan): string[] => (request.betas as string[] | undefined) ?? [];
+export const betasOf = ({ request }: ProbePlan): string[] => (request.betas as string[] | undefined) ?? [];

@@ -1,12 +1,12 @@
 import { check, type Finding } from "../engine/check.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { quote } from "../rules/describe.js";
-import { API_VERSION, betasOf, countRequests, MAX_REQUESTS, type Plan, ProbeError, requestFor } from "./plan.js";
+import { API_VERSION, betasOf, countRequests, MAX_REQUESTS, ProbeError, type ProbePlan, requestFor } from "./plan.js";
 
 const NAMES_SHOWN = 20;
 
 /** Throws where the plan is sure to fail, before any of it is paid for. Returns what `check` says of the tools. */
-export function preflight(plan: Plan): Finding[] {
+export function preflight(plan: ProbePlan): Finding[] {
   if (plan.models.length === 0) throw new ProbeError('No model is named. Add "models", or pass --model.');
   if (plan.tools.length === 0) throw new ProbeError('There are no tools. Add "tools", or pass --mcp.');
   if (countRequests(plan) > MAX_REQUESTS) {
@@ -31,7 +31,7 @@ export function preflight(plan: Plan): Finding[] {
   return onTools;
 }
 
-function checkExpectations({ tools, cases }: Plan): void {
+function checkExpectations({ tools, cases }: ProbePlan): void {
   const request = new IndexedRequest({ tools });
   for (const [index, { expect }] of cases.entries()) {
     const unknown = expect.find((name) => name !== null && !request.tool(name));

@@ -1,26 +1,30 @@
 import type { Finding } from "../engine/check.js";
 import { groupBy } from "../json/value.js";
 import { IndexedRequest } from "../request/indexed-request.js";
-import { type Advice, adviceFor } from "./advice.js";
-import { countRequests, type Plan } from "./plan.js";
-import type { Results } from "./run.js";
-import { type Tally, tally } from "./tally.js";
+import { adviceFor, type ProbeAdvice } from "./advice.js";
+import { countRequests, type ProbePlan } from "./plan.js";
+import type { ProbeResults } from "./run.js";
+import { type ModelSummary, summarize } from "./summarize.js";
 
 /** What `--format json` prints. */
-export interface Report {
+export interface ProbeReport {
   version: 1;
   /** Every request was answered, and every model reached the threshold. */
   ok: boolean;
   threshold: number;
   requests: { planned: number; answered: number };
   stopped?: string;
-  models: Tally[];
-  advice: Advice[];
+  models: ModelSummary[];
+  advice: ProbeAdvice[];
 }
 
-export function reportOn(plan: Plan, { runs, stopped }: Results, findings: readonly Finding[]): Report {
+export function buildReport(
+  plan: ProbePlan,
+  { runs, stopped }: ProbeResults,
+  findings: readonly Finding[],
+): ProbeReport {
   const declared = new IndexedRequest({ ...plan.request, tools: plan.tools });
-  const models = [...groupBy(runs, ({ model }) => model)].map(([model, own]) => tally(model, own, plan, declared));
+  const models = [...groupBy(runs, ({ model }) => model)].map(([model, own]) => summarize(model, own, plan, declared));
   return {
     version: 1,
     ok: stopped === undefined && models.every(({ passRate }) => passRate >= plan.threshold),

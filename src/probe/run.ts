@@ -1,22 +1,22 @@
 import { setMaxListeners } from "node:events";
 import { IndexedRequest } from "../request/indexed-request.js";
-import { judge, type Verdict } from "./judge.js";
-import { type Case, type Plan, ProbeError, requestFor } from "./plan.js";
-import type { Send } from "./send.js";
+import { type Grade, gradeResponse } from "./grade.js";
+import { type ProbeCase, ProbeError, type ProbePlan, requestFor } from "./plan.js";
+import type { SendRequest } from "./send.js";
 
-export interface Run extends Verdict {
+export interface ProbeRun extends Grade {
   model: string;
-  case: Case;
+  case: ProbeCase;
 }
 
-export interface Results {
+export interface ProbeResults {
   /** In the order of the plan, whatever the order of the answers. */
-  runs: Run[];
+  runs: ProbeRun[];
   /** Why some requests were not made. */
   stopped?: string;
 }
 
-export interface RunOptions {
+export interface ProbeRunOptions {
   concurrency: number;
   signal: AbortSignal;
   onProgress(done: number): void;
@@ -24,10 +24,10 @@ export interface RunOptions {
 
 /** Stops at the first request that fails for good, and keeps the runs that are already paid for. */
 export async function runPlan(
-  plan: Plan,
-  send: Send,
-  { concurrency, signal, onProgress }: RunOptions,
-): Promise<Results> {
+  plan: ProbePlan,
+  send: SendRequest,
+  { concurrency, signal, onProgress }: ProbeRunOptions,
+): Promise<ProbeResults> {
   const declared = new IndexedRequest({ tools: plan.tools });
   const failure = new AbortController();
   const stop = AbortSignal.any([signal, failure.signal]);
@@ -37,13 +37,13 @@ export async function runPlan(
   const queue = Array.from({ length: plan.runs }, () => round)
     .flat()
     .entries();
-  const runs: Run[] = [];
+  const runs: ProbeRun[] = [];
   let done = 0;
 
   async function work(): Promise<void> {
     for (const [index, job] of queue) {
       const response = await send(requestFor(plan, job.model, job.case), stop);
-      runs[index] = { ...job, ...judge(response, job.case, declared) };
+      runs[index] = { ...job, ...gradeResponse(response, job.case, declared) };
       onProgress(++done);
     }
   }

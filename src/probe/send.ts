@@ -5,7 +5,7 @@ import { API_VERSION, ProbeError } from "./plan.js";
 
 const RETRIES = 6;
 const FIRST_WAIT_MS = 500;
-const LONGEST_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 
 export interface Connection {
   baseUrl: URL;
@@ -14,7 +14,7 @@ export interface Connection {
   onWait(reason: string, milliseconds: number): void;
 }
 
-export type Send = (request: JsonObject, signal: AbortSignal) => Promise<JsonObject>;
+export type SendRequest = (request: JsonObject, signal: AbortSignal) => Promise<JsonObject>;
 
 interface Failure {
   reason: string;
@@ -24,7 +24,7 @@ interface Failure {
 }
 
 /** Posts requests, and retries those that may succeed later. While one of them waits, all do: the limit is shared. */
-export function sender({ baseUrl, apiKey, betas, onWait }: Connection): Send {
+export function createSender({ baseUrl, apiKey, betas, onWait }: Connection): SendRequest {
   const url = new URL(baseUrl);
   url.pathname = `${url.pathname.replace(/\/$/, "")}/v1/messages`;
   const headers = {
@@ -48,7 +48,7 @@ export function sender({ baseUrl, apiKey, betas, onWait }: Connection): Send {
       const waitMs = outcome.waitMs ?? FIRST_WAIT_MS * 2 ** retries * (1 - Math.random() / 4);
       if (!outcome.retryable) throw new ProbeError(reason);
       if (retries === RETRIES) throw new ProbeError(`${reason} (tried ${RETRIES + 1} times)`);
-      if (waitMs > LONGEST_WAIT_MS) throw new ProbeError(`${reason} (it asks to wait ${Math.round(waitMs / 1000)} s)`);
+      if (waitMs > MAX_WAIT_MS) throw new ProbeError(`${reason} (it asks to wait ${Math.round(waitMs / 1000)} s)`);
       if (pausedUntil <= Date.now()) onWait(reason, waitMs);
       pausedUntil = Math.max(pausedUntil, Date.now() + waitMs);
     }
@@ -72,11 +72,11 @@ async function attempt(url: URL, init: RequestInit): Promise<{ message: JsonObje
   return {
     reason: `${url.origin} answered ${status}: ${errorMessageOf(body) ?? "not a response of the Messages API"}`,
     retryable: verdict ? verdict === "true" : isWorthRetrying(status),
-    waitMs: askedWait(headers),
+    waitMs: retryAfterOf(headers),
   };
 }
 
-function askedWait(headers: Headers): number | undefined {
+function retryAfterOf(headers: Headers): number | undefined {
   const after = headers.get("retry-after") ?? "";
   const readings = [
     Number.parseFloat(headers.get("retry-after-ms") ?? ""),

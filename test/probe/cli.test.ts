@@ -7,10 +7,10 @@ import { expect, test, vi } from "vitest";
 import { apiError, toolCall } from "../../src/testing/index.js";
 import { ownServer } from "../mcp/support.js";
 import { CLI, folderWith, ROOT } from "../support/cli.js";
-import { fileWith, KEY, MODEL, offlineProbe, tools } from "./support.js";
+import { fileWith, KEY, MODEL, setUpProbe, tools } from "./support.js";
 
 test("reports what was taken for what, and the advice that applies", async () => {
-  const { server, url, probe } = await offlineProbe();
+  const { server, url, probe } = await setUpProbe();
   server
     .reply(toolCall("search_help"))
     .reply("You are welcome.")
@@ -44,7 +44,7 @@ test("reports what was taken for what, and the advice that applies", async () =>
 });
 
 test("flags replace the file's settings, and the threshold holds for each model", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   server.always(({ body }) => (body.model === MODEL ? toolCall("search_help") : "No idea."));
   const file = fileWith({ threshold: 0, request: { system: "Be brief.", betas: ["some-beta-2026-01-01"] } });
   const flags = ["--model", MODEL, "--model=claude-opus-5", "--runs=3", "--threshold=0.5", "--format=json"];
@@ -65,7 +65,7 @@ test("flags replace the file's settings, and the threshold holds for each model"
 });
 
 test("keeps to the concurrency", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   let open = 0;
   let most = 0;
   server.always(async () => {
@@ -80,7 +80,7 @@ test("keeps to the concurrency", async () => {
 });
 
 test("retries a 429 and a 529", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   server.reply(apiError(429, { retryAfter: 0.01 })).reply(apiError(529, { retryAfter: null }));
   server.always(toolCall("search_help"));
   const { code, stderr } = await probe(fileWith({ runs: 1, threshold: 1 }));
@@ -94,7 +94,7 @@ test.each([
   [apiError(529, { retryAfter: 0.001 }), 8, "(tried 7 times)"],
   [apiError(429, { retryAfter: 3600 }), 2, "(it asks to wait 3600 s)"],
 ])("stops at a failure that lasts, and reports what was paid for (%#)", async (failure, requests, cause) => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   server.reply(toolCall("search_help")).always(failure);
   const { code, stdout, stderr } = await probe(fileWith({ runs: 20 }), ["--concurrency=1"]);
   expect([code, server.requests.length]).toEqual([2, requests]);
@@ -105,7 +105,7 @@ test.each([
 });
 
 test("an interrupt still gives the report so far", async () => {
-  const { server, env } = await offlineProbe();
+  const { server, env } = await setUpProbe();
   const cwd = folderWith({ "probe.json": fileWith() });
   const child = spawn(process.execPath, [CLI, "probe", "probe.json", "--concurrency=1", "--format=json"], { cwd, env });
   const output = text(child.stdout);
@@ -114,7 +114,7 @@ test("an interrupt still gives the report so far", async () => {
 });
 
 test("takes tools from a file beside it, and from an MCP server", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   const files = { "evals/tools.json": { tools: [{ name: "search_help", inputSchema: { type: "object" } }] } };
   const { code } = await probe(fileWith({ tools: "tools.json" }), ["--mcp", ownServer("paged")], { files });
   expect(code).toBe(0);
@@ -122,7 +122,7 @@ test("takes tools from a file beside it, and from an MCP server", async () => {
 });
 
 test("the example runs, and a dry run of it sends nothing", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   const example = readFileSync(join(ROOT, "examples/probe.jsonc"), "utf8");
   expect((await probe(example, ["--dry-run"])).stdout).toBe(
     "25 requests: 5 cases × 5 runs × 1 model. None was sent.\n",
@@ -137,14 +137,14 @@ test.each([
   ["a key that is none", fileWith(), { ANTHROPIC_API_KEY: "dummy\nkey" }, "ANTHROPIC_API_KEY holds"],
   ["a base URL without its scheme", fileWith(), { ANTHROPIC_BASE_URL: "127.0.0.1:0" }, "http or https URL"],
 ])("%s is exit code 2, before any request", async (_, file, env, cause) => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   const { code, stderr } = await probe(file, [], { env });
   expect([code, server.requests]).toEqual([2, []]);
   expect(stderr).toContain(cause);
 });
 
 test("a file from release 0.1.0 runs, and sends its requests as written", async () => {
-  const { server, probe } = await offlineProbe();
+  const { server, probe } = await setUpProbe();
   server.always(toolCall("get_order", { number: "A-1042" }));
   const file = readFileSync(new URL("fixtures/released-probe.jsonc", import.meta.url), "utf8");
   const { code, stdout } = await probe(file, ["--runs=1", "--concurrency=1", "--format=json"]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readProbeFile } from "../../src/probe/file.js";
-import { reportOn } from "../../src/probe/report.js";
+import { buildReport } from "../../src/probe/report.js";
 import { runPlan } from "../../src/probe/run.js";
 import { fileWith, tools } from "./support.js";
 
@@ -11,13 +11,13 @@ const serverTools = [
   { type: "tool_search_tool_regex_20251119", name: "tool_search_tool_regex" },
 ];
 
-async function reportOnOne(expected, content, stop_reason = "tool_use") {
+async function reportFor(expected, content, stop_reason = "tool_use") {
   const cases = [{ prompt: "Help", expect: expected }];
   const plan = readProbeFile(
     fileWith({ cases, tools: [...tools, ...serverTools], runs: 1, threshold: 1, request: {} }),
   );
   const options = { concurrency: 1, signal: new AbortController().signal, onProgress() {} };
-  return reportOn(plan, await runPlan(plan, async () => ({ content, stop_reason }), options), []);
+  return buildReport(plan, await runPlan(plan, async () => ({ content, stop_reason }), options), []);
 }
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
     "pause_turn",
   ],
 ])("passes: %s", async (_, ...run) => {
-  expect(await reportOnOne(...run)).toMatchObject({ ok: true, advice: [] });
+  expect(await reportFor(...run)).toMatchObject({ ok: true, advice: [] });
 });
 
 test.each([
@@ -44,11 +44,11 @@ test.each([
   ['A response stopped with "max_tokens" before a choice was made.', "refund", [call("refund")], "max_tokens"],
   ['A response stopped with "refusal" before a choice was made.', null, [], "refusal"],
 ])("fails: %s", async (message, ...run) => {
-  expect(await reportOnOne(...run)).toMatchObject({ ok: false, advice: [{ message }] });
+  expect(await reportFor(...run)).toMatchObject({ ok: false, advice: [{ message }] });
 });
 
 test("tells a tool that was expected and never called from one that no case asks for", async () => {
-  const { models } = await reportOnOne("refund", [call("find_answer")]);
+  const { models } = await reportFor("refund", [call("find_answer")]);
   expect(models[0].neverCalled).toEqual([
     { tool: "search_help", expected: false },
     { tool: "refund", expected: true },
@@ -57,6 +57,6 @@ test("tells a tool that was expected and never called from one that no case asks
 });
 
 test("a call through the MCP connector is a call", async () => {
-  const { ok } = await reportOnOne(null, [{ type: "mcp_tool_use", name: "delete_all", input: {} }], "end_turn");
+  const { ok } = await reportFor(null, [{ type: "mcp_tool_use", name: "delete_all", input: {} }], "end_turn");
   expect(ok).toBe(false);
 });

@@ -22,7 +22,7 @@ export const fileWith = (fields = {}) => ({
 });
 
 /** The offline API on loopback, and a way to run a probe file against it. */
-export async function offlineProbe() {
+export async function setUpProbe() {
   const server = mockApi();
   const { url, close } = await server.listen();
   onTestFinished(close);

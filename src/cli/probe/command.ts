@@ -4,7 +4,7 @@ import { mcpOptions } from "../mcp/servers.js";
 import { formatOption } from "../terminal.js";
 
 const DEFAULT_BASE_URL = "https://api.anthropic.com";
-const MOST_AT_ONCE = 100;
+const MAX_CONCURRENCY = 100;
 
 export function addProbe(program: Command): void {
   const command = program
@@ -32,8 +32,8 @@ function readCount(text: string): number {
 }
 
 function readConcurrency(text: string): number {
-  if (readCount(text) <= MOST_AT_ONCE) return Number(text);
-  throw new InvalidArgumentError(`The limit is ${MOST_AT_ONCE}.`);
+  if (readCount(text) <= MAX_CONCURRENCY) return Number(text);
+  throw new InvalidArgumentError(`The limit is ${MAX_CONCURRENCY}.`);
 }
 
 function readShare(text: string): number {

@@ -3,17 +3,17 @@ import type { Finding } from "../../engine/check.js";
 import { asApiTools } from "../../formats/mcp-tools.js";
 import { asObject } from "../../json/value.js";
 import { type ProbeFile, readProbeFile } from "../../probe/file.js";
-import { betasOf, countRequests, type Plan, ProbeError } from "../../probe/plan.js";
+import { betasOf, countRequests, ProbeError, type ProbePlan } from "../../probe/plan.js";
 import { preflight } from "../../probe/preflight.js";
-import { reportOn } from "../../probe/report.js";
+import { buildReport } from "../../probe/report.js";
 import { runPlan } from "../../probe/run.js";
-import { sender } from "../../probe/send.js";
+import { createSender } from "../../probe/send.js";
 import { UsageError } from "../errors.js";
 import { readInputs } from "../input/inputs.js";
 import { readJsonFile } from "../input/read-json.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
 import { colorsFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
-import { describePlan, formatReport } from "./text.js";
+import { describePlan, formatProbeReport } from "./text.js";
 
 interface Flags extends McpFlags {
   model?: string[];
@@ -40,21 +40,21 @@ export async function runProbe(path: string, flags: Flags): Promise<void> {
   const baseUrl = readBaseUrl(flags.baseUrl);
   const onWait = (reason: string, milliseconds: number): void =>
     remark(`Waiting ${(milliseconds / 1000).toFixed(1)} s: ${printable(reason)}`);
-  const send = sender({ baseUrl, apiKey: readKey(), betas: betasOf(plan), onWait });
+  const send = createSender({ baseUrl, apiKey: readKey(), betas: betasOf(plan), onWait });
   const interrupt = new AbortController();
   process.once("SIGINT", () => interrupt.abort());
 
   remark(`${describePlan(plan)}, to ${baseUrl.origin}.`);
   const { concurrency } = flags;
   const results = await runPlan(plan, send, { concurrency, signal: interrupt.signal, onProgress: progressOf(planned) });
-  const report = reportOn(plan, results, findings);
+  const report = buildReport(plan, results, findings);
   if (flags.format === "json") printJson(report);
-  else if (results.runs.length > 0) print(formatReport(report, colorsFor(process.stdout)));
+  else if (results.runs.length > 0) print(formatProbeReport(report, colorsFor(process.stdout)));
   if (report.stopped) throw new UsageError(`Stopped after ${results.runs.length} of ${planned}. ${report.stopped}`);
   process.exitCode = report.ok ? EXIT.fine : EXIT.errorsRemain;
 }
 
-async function prepare(path: string, flags: Flags): Promise<{ plan: Plan; findings: Finding[] }> {
+async function prepare(path: string, flags: Flags): Promise<{ plan: ProbePlan; findings: Finding[] }> {
   try {
     const file = readProbeFile(await readJsonFile(path));
     const ownTools = await readTools(file, dirname(path));

@@ -1,6 +1,6 @@
-import { type Choice, countRequests, type Plan } from "../../probe/plan.js";
-import type { Report } from "../../probe/report.js";
-import type { Outcome, Tally } from "../../probe/tally.js";
+import { countRequests, type ExpectedTool, type ProbePlan } from "../../probe/plan.js";
+import type { ProbeReport } from "../../probe/report.js";
+import type { ModelSummary, OutcomeCount } from "../../probe/summarize.js";
 import { quote } from "../../rules/describe.js";
 import { listSome, plural } from "../../text/words.js";
 import { type Colors, printable } from "../terminal.js";
@@ -11,30 +11,30 @@ const NAMES_SHOWN = 12;
 /** Rounded down, so that a near miss never reads as the threshold. */
 const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
-export function describePlan(plan: Plan): string {
+export function describePlan(plan: ProbePlan): string {
   const factors = [plural(plan.cases.length, "case"), plural(plan.runs, "run"), plural(plan.models.length, "model")];
   return `${plural(countRequests(plan), "request")}: ${factors.join(" × ")}`;
 }
 
-export function formatReport(report: Report, colors: Colors): string {
+export function formatProbeReport(report: ProbeReport, colors: Colors): string {
   const advice = report.advice.flatMap(({ rule, message, hint }) => [
     `  ${printable(message)}${rule ? colors.dim(` (${rule})`) : ""}`,
     colors.dim(`    ${printable(hint)}`),
   ]);
   const parts = [
-    ...report.models.flatMap((tally) => formatModel(tally, colors)),
+    ...report.models.flatMap((summary) => formatModel(summary, colors)),
     advice.length > 0 ? [colors.bold("Advice"), ...advice] : [],
-    report.threshold > 0 && !report.stopped ? [formatVerdict(report, colors)] : [],
+    report.threshold > 0 && !report.stopped ? [formatThreshold(report, colors)] : [],
   ];
   return parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
-function formatModel(tally: Tally, colors: Colors): string[][] {
-  const { model, runs, passed, passRate, callRate, unwantedCallRate, usage } = tally;
+function formatModel(summary: ModelSummary, colors: Colors): string[][] {
+  const { model, runs, passed, passRate, callRate, unwantedCallRate, usage } = summary;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`  ${title}`, ...lines.map((line) => `    ${printable(line)}`)] : [];
   const neverCalled = (expected: boolean): string[] => {
-    const names = tally.neverCalled.filter((each) => each.expected === expected).map(({ tool }) => tool);
+    const names = summary.neverCalled.filter((each) => each.expected === expected).map(({ tool }) => tool);
     const note = expected ? "" : " (expected by no case)";
     return names.length > 0 ? [listSome(names, NAMES_SHOWN) + note] : [];
   };
@@ -45,23 +45,23 @@ function formatModel(tally: Tally, colors: Colors): string[][] {
       ...(unwantedCallRate === null ? [] : [`  Call rate where none was: ${percent(unwantedCallRate)}`]),
       `  Tokens: ${usage.inputTokens} in, ${usage.outputTokens} out`,
     ],
-    formatConfusion(tally, colors),
+    formatConfusion(summary, colors),
     section(
       "Cases with failed runs",
-      tally.cases
+      summary.cases
         .filter((each) => each.passed < each.runs)
         .map((each) => `${each.passed} of ${each.runs} passed: ${quote(each.prompt)}`),
     ),
     section("Never called", [...neverCalled(true), ...neverCalled(false)]),
     section(
       "Off-schema input",
-      tally.offSchema.map((fault) => `${fault.count} × ${fault.tool}: ${fault.message}`),
+      summary.offSchema.map((fault) => `${fault.count} × ${fault.tool}: ${fault.message}`),
     ),
   ];
 }
 
 /** A row for each pair that occurred. A full matrix would be mostly empty, and too wide from a few tools on. */
-function formatConfusion({ confusion }: Tally, colors: Colors): string[] {
+function formatConfusion({ confusion }: ModelSummary, colors: Colors): string[] {
   const rows = confusion.flatMap(({ expect, outcomes }) =>
     outcomes.map((outcome, index) => ({
       ...outcome,
@@ -78,13 +78,14 @@ function formatConfusion({ confusion }: Tally, colors: Colors): string[] {
   return [colors.dim(line(header)), ...rows.map((row) => line(row) + (row.expected ? "" : colors.red("  wrong")))];
 }
 
-const describeChoices = (choices: readonly Choice[]): string => choices.map((name) => name ?? NO_CALL).join(" or ");
+const describeChoices = (choices: readonly ExpectedTool[]): string =>
+  choices.map((name) => name ?? NO_CALL).join(" or ");
 
-function describeOutcome({ called, unfinished }: Outcome): string {
+function describeOutcome({ called, unfinished }: OutcomeCount): string {
   return unfinished ? `(stopped: ${unfinished})` : called.join(" + ") || NO_CALL;
 }
 
-function formatVerdict({ models, threshold }: Report, colors: Colors): string {
+function formatThreshold({ models, threshold }: ProbeReport, colors: Colors): string {
   const below = models.filter(({ passRate }) => passRate < threshold).map(({ model }) => printable(model));
   if (below.length === 0) return colors.green(`Every model reached the threshold of ${percent(threshold)}.`);
   return colors.red(`Below the threshold of ${percent(threshold)}: ${below.join(", ")}.`);

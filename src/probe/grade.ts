@@ -3,9 +3,9 @@ import { isSearchTool, SERVER_TOOLS } from "../api/tools.js";
 import { asArray, asObject, asString, asText, formatPath, type JsonObject } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import { validateInput } from "../schema/validate.js";
-import type { Case } from "./plan.js";
+import type { ProbeCase } from "./plan.js";
 
-export interface OffSchema {
+export interface InputError {
   tool: string;
   /** Within the input. */
   path: string;
@@ -14,18 +14,18 @@ export interface OffSchema {
 }
 
 /** What one response came to. */
-export interface Verdict {
+export interface Grade {
   /** Each name once. */
   called: string[];
   /** The stop reason, where the response ended before the model had chosen. */
   unfinished?: string;
-  choseWell: boolean;
-  offSchema: OffSchema[];
+  isExpected: boolean;
+  offSchema: InputError[];
   inputTokens: number;
   outputTokens: number;
 }
 
-export function judge(response: JsonObject, { expect }: Case, declared: IndexedRequest): Verdict {
+export function gradeResponse(response: JsonObject, { expect }: ProbeCase, declared: IndexedRequest): Grade {
   const usage = asObject(response.usage);
   const count = (field: string): number => Number(usage[field]) || 0;
   const tokens = {
@@ -38,11 +38,11 @@ export function judge(response: JsonObject, { expect }: Case, declared: IndexedR
 
   const outcome = stopKindOf(response.stop_reason);
   if (outcome === "truncated" || outcome === "discard" || (outcome === "continue" && calls.length === 0)) {
-    return { called: [], unfinished: asText(response.stop_reason), choseWell: false, offSchema: [], ...tokens };
+    return { called: [], unfinished: asText(response.stop_reason), isExpected: false, offSchema: [], ...tokens };
   }
   const called = [...new Set(calls.map(nameOf))];
-  const choseWell = called.length > 0 ? called.every((name) => expect.includes(name)) : expect.includes(null);
-  return { called, choseWell, offSchema: calls.flatMap((call) => faultsOf(call, declared)), ...tokens };
+  const isExpected = called.length > 0 ? called.every((name) => expect.includes(name)) : expect.includes(null);
+  return { called, isExpected, offSchema: calls.flatMap((call) => schemaErrorsOf(call, declared)), ...tokens };
 }
 
 /** The name in `tools` that gave rise to a call. */
@@ -58,7 +58,7 @@ function isChoice(block: JsonObject, declared: IndexedRequest): boolean {
   return tool !== undefined && !isSearchTool(tool.type);
 }
 
-function faultsOf(call: JsonObject, declared: IndexedRequest): OffSchema[] {
+function schemaErrorsOf(call: JsonObject, declared: IndexedRequest): InputError[] {
   const tool = nameOf(call);
   const schema = declared.tool(tool)?.value.input_schema;
   if (schema === undefined) return [];

@@ -1,12 +1,12 @@
 import { isSearchTool } from "../api/tools.js";
 import { groupBy } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
-import type { OffSchema } from "./judge.js";
-import type { Choice, Plan } from "./plan.js";
-import type { Run } from "./run.js";
+import type { InputError } from "./grade.js";
+import type { ExpectedTool, ProbePlan } from "./plan.js";
+import type { ProbeRun } from "./run.js";
 
 /** How often runs ended in the same way. */
-export interface Outcome {
+export interface OutcomeCount {
   called: string[];
   unfinished?: string;
   /** Whether that was the right choice, whatever the input. */
@@ -15,7 +15,7 @@ export interface Outcome {
 }
 
 /** What was measured on one model. */
-export interface Tally {
+export interface ModelSummary {
   model: string;
   runs: number;
   /** The right choice, with valid input. */
@@ -25,17 +25,22 @@ export interface Tally {
   callRate: number | null;
   /** Of the runs that had to call none, the share that called one. */
   unwantedCallRate: number | null;
-  confusion: { expect: readonly Choice[]; outcomes: Outcome[] }[];
-  cases: { prompt: string; expect: readonly Choice[]; runs: number; passed: number; outcomes: Outcome[] }[];
+  confusion: { expect: readonly ExpectedTool[]; outcomes: OutcomeCount[] }[];
+  cases: { prompt: string; expect: readonly ExpectedTool[]; runs: number; passed: number; outcomes: OutcomeCount[] }[];
   /** `expected` is false for a tool that no case asks for. */
   neverCalled: { tool: string; expected: boolean }[];
-  offSchema: (OffSchema & { count: number })[];
+  offSchema: (InputError & { count: number })[];
   usage: { inputTokens: number; outputTokens: number };
 }
 
-const passes = ({ choseWell, offSchema }: Run): boolean => choseWell && offSchema.length === 0;
+const passes = ({ isExpected, offSchema }: ProbeRun): boolean => isExpected && offSchema.length === 0;
 
-export function tally(model: string, runs: readonly Run[], plan: Plan, declared: IndexedRequest): Tally {
+export function summarize(
+  model: string,
+  runs: readonly ProbeRun[],
+  plan: ProbePlan,
+  declared: IndexedRequest,
+): ModelSummary {
   const passed = runs.filter(passes).length;
   const byCase = groupBy(runs, (run) => run.case);
   const called = new Set(runs.flatMap((run) => run.called));
@@ -48,7 +53,7 @@ export function tally(model: string, runs: readonly Run[], plan: Plan, declared:
     passRate: passed / runs.length,
     callRate: callRate(runs.filter((run) => !run.case.expect.includes(null))),
     unwantedCallRate: callRate(runs.filter((run) => run.case.expect.every((choice) => choice === null))),
-    confusion: alike(runs, (run) => run.case.expect.toSorted()).map((group) => ({
+    confusion: groupEqual(runs, (run) => run.case.expect.toSorted()).map((group) => ({
       expect: group[0].case.expect,
       outcomes: outcomesOf(group),
     })),
@@ -60,33 +65,33 @@ export function tally(model: string, runs: readonly Run[], plan: Plan, declared:
     neverCalled: declared.tools.flatMap(({ name, type }) =>
       name === undefined || called.has(name) || isSearchTool(type) ? [] : { tool: name, expected: expected.has(name) },
     ),
-    offSchema: alike(
+    offSchema: groupEqual(
       runs.flatMap((run) => run.offSchema),
       ({ tool, path, kind }) => [tool, path, kind],
     )
       .map((group) => ({ ...group[0], count: group.length }))
-      .sort(commonestFirst),
+      .sort(mostFrequentFirst),
     usage: { inputTokens: total("inputTokens"), outputTokens: total("outputTokens") },
   };
 }
 
-function callRate(runs: readonly Run[]): number | null {
+function callRate(runs: readonly ProbeRun[]): number | null {
   return runs.length === 0 ? null : runs.filter(({ called }) => called.length > 0).length / runs.length;
 }
 
-function outcomesOf(runs: readonly Run[]): Outcome[] {
-  return alike(runs, ({ called, unfinished }) => [called.toSorted(), unfinished])
-    .map(([{ called, unfinished, choseWell }, ...others]) => ({
+function outcomesOf(runs: readonly ProbeRun[]): OutcomeCount[] {
+  return groupEqual(runs, ({ called, unfinished }) => [called.toSorted(), unfinished])
+    .map(([{ called, unfinished, isExpected }, ...others]) => ({
       called: called.toSorted(),
       unfinished,
-      expected: choseWell,
+      expected: isExpected,
       count: others.length + 1,
     }))
-    .sort(commonestFirst);
+    .sort(mostFrequentFirst);
 }
 
-function alike<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+function groupEqual<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
   return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()] as [T, ...T[]][];
 }
 
-const commonestFirst = (first: { count: number }, second: { count: number }): number => second.count - first.count;
+const mostFrequentFirst = (first: { count: number }, second: { count: number }): number => second.count - first.count;
