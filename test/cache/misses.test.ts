@@ -115,6 +115,14 @@ test.each([
     '"4 C" to "…"',
   ],
   [
+    "a result that became an error",
+    { messages: [...history().slice(0, 2), user(result("x", "4 C", { is_error: true })), closing] },
+    {},
+    "message-changed",
+    "messages.2.content.0.is_error",
+    "true",
+  ],
+  [
     "the order of an input's keys",
     { messages: [...history({ b: 2, a: 1 }), closing] },
     {},
