@@ -2,27 +2,33 @@ import type { Finding } from "../engine/check.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import { quote } from "../rules/describe.js";
 import type { ExpectedTool } from "./plan.js";
+import { FORCED_CALL_FAILED } from "./send.js";
 import type { ModelSummary, OutcomeCount } from "./summarize.js";
 
 export interface ProbeAdvice {
-  /** Present where it comes from `check`. */
+  /** Set if the advice comes from `check`. */
   rule?: string;
   tools: string[];
   message: string;
   hint: string;
 }
 
-/** Advice on what went wrong in the runs, then what `check` has to say about the tools that were involved. */
+/** Advice on what went wrong in the runs, followed by what `check` finds in the tools that were involved. */
 export function adviceFor(
   summaries: readonly ModelSummary[],
   findings: readonly Finding[],
   declared: IndexedRequest,
 ): ProbeAdvice[] {
-  const measured = summaries.flatMap(({ confusion, offSchema }) => [
+  const measured = summaries.flatMap(({ confusion, offSchema, wrongInput }) => [
     ...confusion.flatMap(({ expect, outcomes }) =>
       outcomes.flatMap((outcome) => adviceOnOutcome(expect, outcome, declared)),
     ),
     ...offSchema.map(({ tool }) => adviceOnSchemaError(tool, declared)),
+    ...wrongInput.map(({ tool, path }) => ({
+      tools: [tool],
+      message: `${quote(tool)} did not get the expected value for ${quote(path)}.`,
+      hint: "Say in the parameter's description where its value comes from and in which format, or add input_examples.",
+    })),
   ]);
   const involved = new Set(measured.flatMap(({ tools }) => tools));
   const checked = findings.flatMap(({ rule, path, message, hint }) => {
@@ -40,6 +46,13 @@ function adviceOnOutcome(
   if (expected) return [];
   const wanted = expect.filter((choice) => choice !== null);
   const meant = wanted.map(quote).join(" or ");
+  if (unfinished === FORCED_CALL_FAILED) {
+    const hint =
+      "Say in the system prompt when to call the tool, and what to pass if a value is unknown. Or raise attempts.";
+    return [
+      { tools: wanted, message: "No attempt at a forced call succeeded. An application would get an error.", hint },
+    ];
+  }
   if (unfinished) {
     const hint = unfinished === "max_tokens" ? "Raise request.max_tokens." : "Such runs count as failed.";
     return [{ tools: [], message: `A response stopped with ${quote(unfinished)} before a choice was made.`, hint }];
@@ -65,7 +78,7 @@ function adviceOnOutcome(
       const isExtra = called.some((other) => expect.includes(other));
       return {
         tools: [name, ...wanted],
-        message: `${quote(name)} was ${isExtra ? "called as well as" : "taken for"} ${meant}.`,
+        message: `${quote(name)} was ${isExtra ? "called as well as" : "called instead of"} ${meant}.`,
         hint: "Say in each description when to use that tool and when to use the other.",
       };
     });
@@ -74,7 +87,7 @@ function adviceOnOutcome(
 function adviceOnSchemaError(tool: string, declared: IndexedRequest): ProbeAdvice {
   const hint =
     declared.tool(tool)?.value.strict === true
-      ? "It is strict already, which does not enforce every constraint. State this one in the parameter's description."
+      ? "The tool is already strict, but strict does not enforce every constraint. State the constraint in the parameter's description."
       : "Add input_examples, or make the tool strict: toolmend fix --strict.";
   return { tools: [tool], message: `${quote(tool)} got input that breaks its schema.`, hint };
 }

@@ -28,7 +28,11 @@ export interface ProbeFile {
   cases: ProbeCase[];
 }
 
-const CASE = fields({ prompt: either(string, list(anyObject)), expect: anything }, "prompt", "expect");
+const CASE = fields(
+  { prompt: either(string, list(anyObject)), expect: anything, input: anyObject },
+  "prompt",
+  "expect",
+);
 const FILE = object(
   fields(
     {
@@ -60,7 +64,7 @@ export function readProbeFile(value: unknown): ProbeFile {
       `This toolmend reads "version": ${VERSION}, and the file has ${JSON.stringify(value.version)}.`,
     );
   }
-  // A misspelled field is also a missing one, and the spelling is the cause.
+  // A misspelled field is also reported as missing, so the unknown field is shown first.
   const mismatches = mismatchesOf(value, FILE);
   const mismatch = mismatches.find(({ kind }) => kind === "unknown-field") ?? mismatches[0];
   if (mismatch) throw new ProbeError(`${formatPath(mismatch.path)} ${describeMismatch(mismatch)}`);
@@ -72,7 +76,7 @@ export function readProbeFile(value: unknown): ProbeFile {
   return { ...value, models: value.models ? ([value.models].flat() as string[]) : undefined, cases };
 }
 
-function readCase({ prompt, expect }: JsonObject, index: number): ProbeCase {
+function readCase({ prompt, expect, input }: JsonObject, index: number): ProbeCase {
   const choices = [expect].flat();
   if (
     choices.length === 0 ||
@@ -80,8 +84,12 @@ function readCase({ prompt, expect }: JsonObject, index: number): ProbeCase {
   ) {
     throw new ProbeError(`cases.${index}.expect must be a tool's name, null for no call, or a list of these.`);
   }
+  if (input && choices.every((choice) => choice === null)) {
+    throw new ProbeError(`cases.${index} has an input, but expects no call.`);
+  }
   const messages = typeof prompt === "string" ? [{ role: "user", content: prompt }] : asArray(prompt);
-  return { label: messages.map(userTextOf).findLast(Boolean) ?? `cases.${index}`, messages, expect: choices };
+  const label = messages.map(userTextOf).findLast(Boolean) ?? `cases.${index}`;
+  return { label, messages, expect: choices, input: isObject(input) ? input : undefined };
 }
 
 function userTextOf(message: unknown): string | undefined {
@@ -100,7 +108,7 @@ function describeMismatch(mismatch: Mismatch): string {
     case "missing":
       return mismatch.path.at(-1) === "expect" ? "is missing. Give a tool's name, or null for no call." : "is missing.";
     case "unknown-field":
-      return `is no field of a probe file. Here it takes: ${[...mismatch.known.fields.keys()].join(", ")}.`;
+      return `is not a field of a probe file. The fields here are: ${[...mismatch.known.fields.keys()].join(", ")}.`;
     case "wrong-type":
       return `must be ${mismatch.shape.expected}, not ${describeType(mismatch.value)}.`;
     default:

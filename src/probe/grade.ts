@@ -1,58 +1,75 @@
 import { stopKindOf } from "../api/stop-reasons.js";
 import { isSearchTool, SERVER_TOOLS } from "../api/tools.js";
-import { asArray, asObject, asString, asText, formatPath, type JsonObject } from "../json/value.js";
+import {
+  asArray,
+  asObject,
+  asString,
+  asText,
+  childOf,
+  formatPath,
+  isEqual,
+  isObject,
+  type JsonObject,
+  type Path,
+} from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
+import { shown } from "../schema/input-problem.js";
 import { validateInput } from "../schema/validate.js";
 import type { ProbeCase } from "./plan.js";
+import { FORCED_CALL_FAILED } from "./send.js";
 
 export interface InputError {
   tool: string;
-  /** Within the input. */
+  /** The path inside the call's input. */
   path: string;
   kind: string;
   message: string;
 }
 
-/** What one response came to. */
+/** How one response compares with what its case expects. */
 export interface Grade {
-  /** Each name once. */
+  /** The tools that were called, each name once. */
   called: string[];
-  /** The stop reason, where the response ended before the model had chosen. */
+  /** The stop reason, if the response ended before the model had chosen. */
   unfinished?: string;
+  /** Whether the right tools were called, whatever their input. */
   isExpected: boolean;
   offSchema: InputError[];
-  inputTokens: number;
-  outputTokens: number;
+  /** Where the input differs from the values that the case expects. */
+  wrongInput: InputError[];
 }
 
-export function gradeResponse(response: JsonObject, { expect }: ProbeCase, declared: IndexedRequest): Grade {
-  const usage = asObject(response.usage);
-  const count = (field: string): number => Number(usage[field]) || 0;
-  const tokens = {
-    inputTokens: count("input_tokens") + count("cache_creation_input_tokens") + count("cache_read_input_tokens"),
-    outputTokens: count("output_tokens"),
-  };
-  const calls = asArray(response.content)
+export function gradeResponse(message: JsonObject, { expect, input }: ProbeCase, declared: IndexedRequest): Grade {
+  const calls = asArray(message.content)
     .map(asObject)
-    .filter((block) => isChoice(block, declared));
-
-  const outcome = stopKindOf(response.stop_reason);
-  if (outcome === "truncated" || outcome === "discard" || (outcome === "continue" && calls.length === 0)) {
-    return { called: [], unfinished: asText(response.stop_reason), isExpected: false, offSchema: [], ...tokens };
+    .filter((block) => isToolChoice(block, declared));
+  if (isUnfinished(message.stop_reason, calls)) {
+    return { called: [], unfinished: asText(message.stop_reason), isExpected: false, offSchema: [], wrongInput: [] };
   }
   const called = [...new Set(calls.map(nameOf))];
-  const isExpected = called.length > 0 ? called.every((name) => expect.includes(name)) : expect.includes(null);
-  return { called, isExpected, offSchema: calls.flatMap((call) => schemaErrorsOf(call, declared)), ...tokens };
+  const expectedCalls = calls.filter((call) => expect.includes(nameOf(call)));
+  return {
+    called,
+    isExpected: calls.length > 0 ? expectedCalls.length === calls.length : expect.includes(null),
+    offSchema: calls.flatMap((call) => schemaErrorsOf(call, declared)),
+    wrongInput: input ? wrongValuesOf(expectedCalls, input) : [],
+  };
 }
 
-/** The name in `tools` that gave rise to a call. */
+function isUnfinished(stopReason: unknown, calls: readonly JsonObject[]): boolean {
+  const kind = stopKindOf(stopReason);
+  if (kind === "continue") return calls.length === 0;
+  return kind === "truncated" || kind === "discard" || stopReason === FORCED_CALL_FAILED;
+}
+
+/** The name of the entry in `tools` that a call belongs to. */
 function nameOf({ type, name, toolset_name }: JsonObject): string {
   const provider = type === "server_tool_use" ? SERVER_TOOLS.get(asText(name))?.providedBy[0] : undefined;
   return provider ?? asString(toolset_name) ?? asText(name);
 }
 
-/** Tool search, and the code that some server tools run of their own accord, are only steps towards a choice. */
-function isChoice(block: JsonObject, declared: IndexedRequest): boolean {
+/** A tool search does not count as a call, and neither does the code that some server tools run by themselves. */
+function isToolChoice(block: JsonObject, declared: IndexedRequest): boolean {
   if (block.type !== "server_tool_use") return block.type === "tool_use" || block.type === "mcp_tool_use";
   const tool = declared.tool(nameOf(block));
   return tool !== undefined && !isSearchTool(tool.type);
@@ -62,8 +79,27 @@ function schemaErrorsOf(call: JsonObject, declared: IndexedRequest): InputError[
   const tool = nameOf(call);
   const schema = declared.tool(tool)?.value.input_schema;
   if (schema === undefined) return [];
-  // An invented parameter is a fault even where the schema does not forbid it.
+  // An invented parameter is an error even if the schema does not forbid it.
   return validateInput(schema, call.input, { closed: true })
     .filter(({ kind }) => kind !== "unchecked")
     .map(({ path, kind, message }) => ({ tool, path: formatPath(path), kind, message }));
+}
+
+/** One matching call is enough. Otherwise the differences of the closest call are returned. */
+function wrongValuesOf(calls: readonly JsonObject[], expected: JsonObject): InputError[] {
+  const perCall = calls.map((call) => compareValues(nameOf(call), expected, call.input, []));
+  return perCall.sort((first, second) => first.length - second.length)[0] ?? [];
+}
+
+/** An object may have more keys than expected. Any other value must be equal, and `null` also matches a missing key. */
+function compareValues(tool: string, expected: unknown, actual: unknown, path: Path): InputError[] {
+  if (isObject(expected) && isObject(actual)) {
+    return Object.entries(expected).flatMap(([key, value]) =>
+      compareValues(tool, value, childOf(actual, key), [...path, key]),
+    );
+  }
+  if (isEqual(expected, actual ?? null)) return [];
+  const [kind, found] = actual === undefined ? ["missing", "is missing"] : ["wrong-value", `is ${shown(actual)}`];
+  const message = `${shown(formatPath(path))} ${found}, but the case expects ${shown(expected)}.`;
+  return [{ tool, path: formatPath(path), kind, message }];
 }

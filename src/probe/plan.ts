@@ -8,11 +8,13 @@ export class ProbeError extends Error {}
 export type ExpectedTool = string | null;
 
 export interface ProbeCase {
-  /** The prompt, or the last words of the conversation. */
+  /** The prompt, or the user's last text in the conversation. */
   label: string;
   messages: readonly unknown[];
   /** Any of these is right. */
   expect: readonly ExpectedTool[];
+  /** Values that the call's input must have. */
+  input?: JsonObject;
 }
 
 export interface ProbePlan {
@@ -33,7 +35,7 @@ const DEFAULT_MAX_TOKENS = 4096;
 export const countRequests = ({ models, cases, runs }: ProbePlan): number => models.length * cases.length * runs;
 
 export function requestFor({ request, tools }: ProbePlan, model: string, { messages }: ProbeCase): JsonObject {
-  // As in the SDK, `betas` stands among the fields and travels as a header.
+  // As in the SDK, `betas` is written as a field and sent as a header.
   const { betas: _, ...fields } = request;
   return { model, max_tokens: DEFAULT_MAX_TOKENS, ...fields, tools, messages };
 }

@@ -9,7 +9,7 @@ import { type ModelSummary, summarize } from "./summarize.js";
 /** What `--format json` prints. */
 export interface ProbeReport {
   version: 1;
-  /** Every request was answered, and every model reached the threshold. */
+  /** Whether every run was completed, and every model reached the threshold. */
   ok: boolean;
   threshold: number;
   requests: { planned: number; answered: number };

@@ -2,15 +2,17 @@ import { setMaxListeners } from "node:events";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { type Grade, gradeResponse } from "./grade.js";
 import { type ProbeCase, ProbeError, type ProbePlan, requestFor } from "./plan.js";
-import type { SendRequest } from "./send.js";
+import type { ProbeResponse, SendRequest } from "./send.js";
 
 export interface ProbeRun extends Grade {
   model: string;
   case: ProbeCase;
+  usage: unknown;
+  discarded: ProbeResponse["discarded"];
 }
 
 export interface ProbeResults {
-  /** In the order of the plan, whatever the order of the answers. */
+  /** In the order of the plan, not of the responses. */
   runs: ProbeRun[];
   /** Why some requests were not made. */
   stopped?: string;
@@ -22,7 +24,7 @@ export interface ProbeRunOptions {
   onProgress(done: number): void;
 }
 
-/** Stops at the first request that fails for good, and keeps the runs that are already paid for. */
+/** Stops at the first request that fails after its retries, and keeps the runs that are already paid for. */
 export async function runPlan(
   plan: ProbePlan,
   send: SendRequest,
@@ -32,7 +34,7 @@ export async function runPlan(
   const failure = new AbortController();
   const stop = AbortSignal.any([signal, failure.signal]);
   setMaxListeners(0, stop);
-  // Round by round, so that a probe that stops early has seen every case about as often.
+  // Round by round, so that all cases have about the same number of runs if the probe stops early.
   const round = plan.cases.flatMap((each) => plan.models.map((model) => ({ model, case: each })));
   const queue = Array.from({ length: plan.runs }, () => round)
     .flat()
@@ -42,8 +44,8 @@ export async function runPlan(
 
   async function work(): Promise<void> {
     for (const [index, job] of queue) {
-      const response = await send(requestFor(plan, job.model, job.case), stop);
-      runs[index] = { ...job, ...gradeResponse(response, job.case, declared) };
+      const { message, discarded } = await send(requestFor(plan, job.model, job.case), stop);
+      runs[index] = { ...job, ...gradeResponse(message, job.case, declared), usage: message.usage, discarded };
       onProgress(++done);
     }
   }

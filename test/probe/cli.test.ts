@@ -9,7 +9,7 @@ import { ownServer } from "../mcp/support.js";
 import { CLI, folderWith, ROOT } from "../support/cli.js";
 import { fileWith, KEY, MODEL, setUpProbe, tools } from "./support.js";
 
-test("reports what was taken for what, and the advice that applies", async () => {
+test("reports which tools were confused, and the advice that applies", async () => {
   const { server, url, probe } = await setUpProbe();
   server
     .reply(toolCall("search_help"))
@@ -37,7 +37,7 @@ test("reports what was taken for what, and the advice that applies", async () =>
   );
   expect(stdout).toContain("refund (expected by no case)");
   expect(stdout).toMatch(/1 × search_help: .*query/);
-  expect(stdout).toContain('"find_answer" was taken for "search_help".');
+  expect(stdout).toContain('"find_answer" was called instead of "search_help".');
   expect(stdout).toContain("(choosing/overlap)");
   expect(stdout, "refund lacks a description, but took no part in a failure").not.toContain("missing-description");
   expect(stdout).toContain(`Below the threshold of 90%: ${MODEL}.`);
@@ -62,6 +62,28 @@ test("flags replace the file's settings, and the threshold holds for each model"
   const [{ headers, body }] = server.requests;
   expect(headers["anthropic-beta"]).toBe("some-beta-2026-01-01");
   expect(body).toMatchObject({ system: "Be brief.", tools, messages: [{ role: "user", content: "Help" }] });
+});
+
+test("a forced call is emulated where the model rejects it, and its cost is reported", async () => {
+  const { server, probe } = await setUpProbe();
+  const good = toolCall("search_help", { query: "help" });
+  server
+    .reply(good)
+    .reply("Sure.")
+    .reply(toolCall("search_help", { query: "other" }))
+    .always("No.");
+  const cases = [{ prompt: "Help", expect: "search_help", input: { query: "help" } }];
+  const file = fileWith({ models: "claude-opus-5-5", cases, runs: 3, request: { tool_choice: { type: "any" } } });
+  const { code, stdout, stderr } = await probe(file, ["--concurrency=1", "--attempts=2"]);
+
+  expect(code).toBe(0);
+  expect(stderr).toContain("emulated on claude-opus-5-5. Each run there takes up to 2 requests.");
+  expect(stdout).toContain("1 of 3 runs passed");
+  expect(stdout).toMatch(
+    /First-try rate: 33.3%\s+Attempts: 5 in 3 runs, of which 1 run failed\s+Discarded attempts: 3 × no-call\s+Extra tokens: [1-9]/,
+  );
+  expect(stdout).toContain('1 × search_help: "query" is "other", but the case expects "help".');
+  expect(stdout).toContain("No attempt at a forced call succeeded.");
 });
 
 test("keeps to the concurrency", async () => {
@@ -134,7 +156,7 @@ test("the example runs, and a dry run of it sends nothing", async () => {
 
 test.each([
   ["a mistake in the file", fileWith({ runs: 0 }), {}, "evals/probe.jsonc: runs must be at least 1"],
-  ["a key that is none", fileWith(), { ANTHROPIC_API_KEY: "dummy\nkey" }, "ANTHROPIC_API_KEY holds"],
+  ["a key with a line break", fileWith(), { ANTHROPIC_API_KEY: "dummy\nkey" }, "ANTHROPIC_API_KEY contains"],
   ["a base URL without its scheme", fileWith(), { ANTHROPIC_BASE_URL: "127.0.0.1:0" }, "http or https URL"],
 ])("%s is exit code 2, before any request", async (_, file, env, cause) => {
   const { server, probe } = await setUpProbe();

@@ -21,7 +21,7 @@ test("a single model and a single expectation need no list, and a prompt can be 
 test.each([
   [{ version: undefined }, 'begins with "version": 1'],
   [{ version: 2 }, 'reads "version": 1, and the file has 2'],
-  [{ cases: undefined, prompts: [] }, "prompts is no field of a probe file. Here it takes: version, models,"],
+  [{ cases: undefined, prompts: [] }, "prompts is not a field of a probe file. The fields here are: version, models,"],
   [{ cases: [] }, "cases is empty"],
   [{ threshold: 90 }, "threshold must be from 0 to 1, such as 0.9, not 90"],
   [{ runs: "5" }, "runs must be an integer, not a string"],
@@ -32,9 +32,16 @@ test.each([
   [oneCase({ expect: undefined }), "cases.0.expect is missing"],
   [oneCase({ expect: false }), "cases.0.expect must be a tool's name"],
   [oneCase({ expect: "none" }), 'cases.0.expect names "none", which is not among the tools: search_help,'],
-  [oneCase({ prompt: "" }), "The API would refuse cases.0"],
+  [oneCase({ prompt: "" }), "The API would reject cases.0"],
   [{ tools: [...tools, tools[0]] }, "(tools/duplicate-name)"],
-  [{ models: [MODEL, "claude-sonnet-5-5"], request: { tool_choice: { type: "any" } } }, "on claude-sonnet-5-5"],
+  [
+    { models: [MODEL, "claude-opus-5-5"], request: { thinking: { type: "enabled", budget_tokens: 1024 } } },
+    "would reject these requests on claude-",
+  ],
+  [{ models: ["claude-opus-5-5"], request: { tool_choice: { type: "tool", name: "pay" } } }, '"pay"'],
+  [oneCase({ input: { query: "x" } }), "cases.0 has an input, but expects no call"],
+  [oneCase({ expect: "refund", input: "x" }), "cases.0.input must be an object"],
+  [oneCase({ expect: "refund", input: { Query: "x" } }), /cases.0.input: "Query" .*Did you mean "query"/],
 ])("names the mistake (%#)", (fields, message) => {
   expect(() => prepare(fields)).toThrow(message);
 });

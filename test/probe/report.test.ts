@@ -11,13 +11,13 @@ const serverTools = [
   { type: "tool_search_tool_regex_20251119", name: "tool_search_tool_regex" },
 ];
 
-async function reportFor(expected, content, stop_reason = "tool_use") {
-  const cases = [{ prompt: "Help", expect: expected }];
+async function reportFor(expected, content, stop_reason = "tool_use", input = undefined) {
+  const cases = [{ prompt: "Help", expect: expected, input }];
   const plan = readProbeFile(
     fileWith({ cases, tools: [...tools, ...serverTools], runs: 1, threshold: 1, request: {} }),
   );
   const options = { concurrency: 1, signal: new AbortController().signal, onProgress() {} };
-  return buildReport(plan, await runPlan(plan, async () => ({ content, stop_reason }), options), []);
+  return buildReport(plan, await runPlan(plan, async () => ({ message: { content, stop_reason } }), options), []);
 }
 
 test.each([
@@ -54,6 +54,22 @@ test("tells a tool that was expected and never called from one that no case asks
     { tool: "refund", expected: true },
     { tool: "web_search", expected: false },
   ]);
+});
+
+test.each([
+  [{ a: 1 }, [{ a: 1, b: 2 }], []],
+  [{ a: { b: [1, 2] } }, [{ a: { b: [1, 2], c: 3 } }], []],
+  [{ a: null }, [{}], []],
+  [{ a: 1 }, [{ a: 2 }, { a: 1 }], []],
+  [{ a: 1 }, [{ a: "1" }], ['"a" is "1", but the case expects 1.']],
+  [{ a: null }, [{ a: 0 }], ['"a" is 0, but the case expects null.']],
+  [{ a: [1] }, [{ a: [1, 2] }], ['"a" is [1,2], but the case expects [1].']],
+  [{ a: { b: 1 }, c: 1 }, [{}, { a: {}, c: 1 }], ['"a.b" is missing, but the case expects 1.']],
+])("the expected input %j is compared with the calls %j", async (input, inputs, messages) => {
+  const calls = inputs.map((each) => ({ ...serverCall("web_search"), input: each }));
+  const { ok, models } = await reportFor("web_search", calls, "end_turn", input);
+  expect(models[0].wrongInput.map(({ message }) => message)).toEqual(messages);
+  expect(ok).toBe(messages.length === 0);
 });
 
 test("a call through the MCP connector is a call", async () => {

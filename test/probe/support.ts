@@ -21,7 +21,7 @@ export const fileWith = (fields = {}) => ({
   ...fields,
 });
 
-/** The offline API on loopback, and a way to run a probe file against it. */
+/** The test server on loopback, and a way to run a probe file against it. */
 export async function setUpProbe() {
   const server = mockApi();
   const { url, close } = await server.listen();

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { collect } from "../context-flags.js";
 import { mcpOptions } from "../mcp/servers.js";
+import { wholeNumber } from "../serving.js";
 import { formatOption } from "../terminal.js";
 
 const DEFAULT_BASE_URL = "https://api.anthropic.com";
-const MAX_CONCURRENCY = 100;
 
 export function addProbe(program: Command): void {
   const command = program
@@ -13,12 +13,9 @@ export function addProbe(program: Command): void {
     .argument("<file>", "a probe file: tools, and prompts with the tool expected (- for standard input)")
     .option("--model <id>", "run on this model instead of the file's (repeatable)", collect)
     .option("--runs <n>", "how often to run each case on each model (default: the file's, or 5)", readCount)
-    .option(
-      "--threshold <share>",
-      "exit with 1 where a model passes a smaller share of its runs, such as 0.9",
-      readShare,
-    )
-    .option("--concurrency <n>", "how many requests to have open at once", readConcurrency, 4)
+    .option("--threshold <share>", "exit with 1 if a model passes a smaller share of its runs, such as 0.9", readShare)
+    .option("--attempts <n>", "how many times to ask for an emulated forced call", wholeNumber(1, 100), 3)
+    .option("--concurrency <n>", "how many requests to have open at once", wholeNumber(1, 100), 4)
     .addOption(new Option("--base-url <url>", "where the API is").env("ANTHROPIC_BASE_URL").default(DEFAULT_BASE_URL))
     .option("--dry-run", "check the file and count the requests, but send none")
     .addOption(formatOption())
@@ -29,11 +26,6 @@ export function addProbe(program: Command): void {
 function readCount(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number, from 1.");
-}
-
-function readConcurrency(text: string): number {
-  if (readCount(text) <= MAX_CONCURRENCY) return Number(text);
-  throw new InvalidArgumentError(`The limit is ${MAX_CONCURRENCY}.`);
 }
 
 function readShare(text: string): number {

@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
-import type { Finding } from "../../engine/check.js";
 import { asApiTools } from "../../formats/mcp-tools.js";
 import { asObject } from "../../json/value.js";
+import { RetryingClient } from "../../probe/client.js";
 import { type ProbeFile, readProbeFile } from "../../probe/file.js";
 import { betasOf, countRequests, ProbeError, type ProbePlan } from "../../probe/plan.js";
-import { preflight } from "../../probe/preflight.js";
+import { type Preflight, preflight } from "../../probe/preflight.js";
 import { buildReport } from "../../probe/report.js";
 import { runPlan } from "../../probe/run.js";
 import { createSender } from "../../probe/send.js";
@@ -13,12 +13,13 @@ import { readInputs } from "../input/inputs.js";
 import { readJsonFile } from "../input/read-json.js";
 import { listMcpTools, type McpFlags } from "../mcp/servers.js";
 import { colorsFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
-import { describePlan, formatProbeReport } from "./text.js";
+import { describeEmulation, describePlan, formatProbeReport } from "./text.js";
 
 interface Flags extends McpFlags {
   model?: string[];
   runs?: number;
   threshold?: number;
+  attempts: number;
   concurrency: number;
   baseUrl: string;
   dryRun?: boolean;
@@ -29,7 +30,8 @@ const DEFAULT_RUNS = 5;
 const PROGRESS_LINES = 10;
 
 export async function runProbe(path: string, flags: Flags): Promise<void> {
-  const { plan, findings } = await prepare(path, flags);
+  const { plan, findings, emulatedModels } = await prepare(path, flags);
+  if (emulatedModels.length > 0) remark(describeEmulation(emulatedModels, flags.attempts));
   const planned = countRequests(plan);
   if (flags.dryRun) {
     if (flags.format === "json") printJson({ version: 1, requests: { planned, answered: 0 } });
@@ -40,7 +42,10 @@ export async function runProbe(path: string, flags: Flags): Promise<void> {
   const baseUrl = readBaseUrl(flags.baseUrl);
   const onWait = (reason: string, milliseconds: number): void =>
     remark(`Waiting ${(milliseconds / 1000).toFixed(1)} s: ${printable(reason)}`);
-  const send = createSender({ baseUrl, apiKey: readKey(), betas: betasOf(plan), onWait });
+  const send = createSender(
+    new RetryingClient({ baseUrl, apiKey: readKey(), betas: betasOf(plan), onWait }),
+    flags.attempts,
+  );
   const interrupt = new AbortController();
   process.once("SIGINT", () => interrupt.abort());
 
@@ -54,7 +59,7 @@ export async function runProbe(path: string, flags: Flags): Promise<void> {
   process.exitCode = report.ok ? EXIT.fine : EXIT.errorsRemain;
 }
 
-async function prepare(path: string, flags: Flags): Promise<{ plan: ProbePlan; findings: Finding[] }> {
+async function prepare(path: string, flags: Flags): Promise<Preflight & { plan: ProbePlan }> {
   try {
     const file = readProbeFile(await readJsonFile(path));
     const ownTools = await readTools(file, dirname(path));
@@ -66,7 +71,7 @@ async function prepare(path: string, flags: Flags): Promise<{ plan: ProbePlan; f
       request: file.request ?? {},
       cases: file.cases,
     };
-    return { plan, findings: preflight(plan) };
+    return { plan, ...preflight(plan) };
   } catch (error) {
     if (!(error instanceof ProbeError)) throw error;
     throw new UsageError(`${path === "-" ? "standard input" : path}: ${error.message}`);
@@ -86,7 +91,7 @@ function readKey(): string {
   const key = process.env.ANTHROPIC_API_KEY?.trim();
   if (!key) throw new UsageError("Set ANTHROPIC_API_KEY, or add --dry-run to check the file without it.");
   if (!/^[!-~]+$/.test(key))
-    throw new UsageError("ANTHROPIC_API_KEY holds a space or another character that no key has.");
+    throw new UsageError("ANTHROPIC_API_KEY contains a space or another character that is not valid in a key.");
   return key;
 }
 

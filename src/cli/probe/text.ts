@@ -1,6 +1,6 @@
 import { countRequests, type ExpectedTool, type ProbePlan } from "../../probe/plan.js";
 import type { ProbeReport } from "../../probe/report.js";
-import type { ModelSummary, OutcomeCount } from "../../probe/summarize.js";
+import type { EmulationSummary, ModelSummary, OutcomeCount, TokenCounts } from "../../probe/summarize.js";
 import { quote } from "../../rules/describe.js";
 import { listSome, plural } from "../../text/words.js";
 import { type Colors, printable } from "../terminal.js";
@@ -8,12 +8,16 @@ import { type Colors, printable } from "../terminal.js";
 const NO_CALL = "(no call)";
 const NAMES_SHOWN = 12;
 
-/** Rounded down, so that a near miss never reads as the threshold. */
+/** Rounded down, so that a rate just below the threshold is not shown as equal to it. */
 const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
 export function describePlan(plan: ProbePlan): string {
   const factors = [plural(plan.cases.length, "case"), plural(plan.runs, "run"), plural(plan.models.length, "model")];
   return `${plural(countRequests(plan), "request")}: ${factors.join(" × ")}`;
+}
+
+export function describeEmulation(models: readonly string[], attempts: number): string {
+  return `The forced call is emulated on ${printable(models.join(", "))}. Each run there takes up to ${plural(attempts, "request")}.`;
 }
 
 export function formatProbeReport(report: ProbeReport, colors: Colors): string {
@@ -42,9 +46,10 @@ function formatModel(summary: ModelSummary, colors: Colors): string[][] {
     [
       `${colors.bold(printable(model))}: ${passed} of ${plural(runs, "run")} passed (${percent(passRate)})`,
       ...(callRate === null ? [] : [`  Call rate where a tool was expected: ${percent(callRate)}`]),
-      ...(unwantedCallRate === null ? [] : [`  Call rate where none was: ${percent(unwantedCallRate)}`]),
-      `  Tokens: ${usage.inputTokens} in, ${usage.outputTokens} out`,
+      ...(unwantedCallRate === null ? [] : [`  Call rate where no tool was expected: ${percent(unwantedCallRate)}`]),
+      `  Tokens: ${formatTokens(usage)}`,
     ],
+    section("Emulated forced calls", summary.emulation ? formatEmulation(summary.emulation) : []),
     formatConfusion(summary, colors),
     section(
       "Cases with failed runs",
@@ -53,14 +58,26 @@ function formatModel(summary: ModelSummary, colors: Colors): string[][] {
         .map((each) => `${each.passed} of ${each.runs} passed: ${quote(each.prompt)}`),
     ),
     section("Never called", [...neverCalled(true), ...neverCalled(false)]),
-    section(
-      "Off-schema input",
-      summary.offSchema.map((fault) => `${fault.count} × ${fault.tool}: ${fault.message}`),
-    ),
+    section("Input that breaks the schema", formatInputErrors(summary.offSchema)),
+    section("Input with unexpected values", formatInputErrors(summary.wrongInput)),
   ];
 }
 
-/** A row for each pair that occurred. A full matrix would be mostly empty, and too wide from a few tools on. */
+const formatTokens = ({ inputTokens, outputTokens }: TokenCounts): string => `${inputTokens} in, ${outputTokens} out`;
+
+const formatInputErrors = (errors: ModelSummary["offSchema"]): string[] =>
+  errors.map(({ count, tool, message }) => `${count} × ${tool}: ${message}`);
+
+function formatEmulation({ runs, firstTryRate, attempts, failed, discarded, extraUsage }: EmulationSummary): string[] {
+  return [
+    `First-try rate: ${percent(firstTryRate)}`,
+    `Attempts: ${attempts} in ${plural(runs, "run")}${failed > 0 ? `, of which ${plural(failed, "run")} failed` : ""}`,
+    `Discarded attempts: ${discarded.map(({ cause, count }) => `${count} × ${cause}`).join(", ") || "none"}`,
+    `Extra tokens: ${formatTokens(extraUsage)}`,
+  ];
+}
+
+/** A row for each pair that occurred. A full matrix would be mostly empty, and too wide for more than a few tools. */
 function formatConfusion({ confusion }: ModelSummary, colors: Colors): string[] {
   const rows = confusion.flatMap(({ expect, outcomes }) =>
     outcomes.map((outcome, index) => ({

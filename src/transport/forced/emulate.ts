@@ -41,7 +41,8 @@ export interface EmulationOptions {
   canInstruct: boolean;
 }
 
-export const isForcingRule = ({ id }: Rule): boolean => id === forcedUnsupported.id || id === forcedWithThinking.id;
+export const isForcingRule = ({ id }: Pick<Rule, "id">): boolean =>
+  id === forcedUnsupported.id || id === forcedWithThinking.id;
 
 export function needsEmulation({ body, remaining }: RepairState, avoids: EmulationOptions["avoids"]): boolean {
   if (!isForced(asObject(body.value.tool_choice))) return false;
