@@ -73,7 +73,7 @@ export class IndexedRequest {
   readonly allTools: readonly IndexedTool[];
   readonly references: readonly Reference[];
 
-  /** The cache markers on tools and blocks, in the order in which the API reads them. */
+  /** The cache breakpoints on tools and blocks, in the order in which the API reads them. */
   readonly breakpoints: readonly CacheBreakpoint[];
 
   #repliesToCalls: ReadonlySet<Message> | undefined;

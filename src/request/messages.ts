@@ -123,7 +123,7 @@ export function isBefore(first: Block, second: Block): boolean {
   return (first.message.index - second.message.index || first.position - second.position) < 0;
 }
 
-/** Cache markers aside, since they move from request to request. */
+/** Cache breakpoints aside, since they move from request to request. */
 export function isSameBlock(first: Located, second: Located | undefined): boolean {
   return isEqual({ ...first.value, cache_control: undefined }, { ...second?.value, cache_control: undefined });
 }

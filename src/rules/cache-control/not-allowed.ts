@@ -20,8 +20,8 @@ export const breakpointNotAllowed: Rule = {
   id: "cache-control/not-allowed",
   phase: "shape",
   severity: "error",
-  summary: "A cache marker is on something that cannot have one",
-  why: "Thinking blocks and deferred tools cannot be marked, and code that marks whatever comes last runs into both. Inside a result's content the SDK's types allow a marker, but it has been refused, so that is a warning.",
+  summary: "A cache breakpoint is on something that cannot have one",
+  why: "Thinking blocks and deferred tools cannot be marked, and code that marks whatever comes last runs into both. Inside a result's content the SDK's types allow a breakpoint, but it has been refused, so that is a warning.",
   hint: "Mark the last loaded tool, a block other than thinking, or the tool_result itself.",
   wording: [
     "Tool '{name}' «cannot have both defer_loading=true and cache_control» set. Tools with defer_loading cannot use prompt caching.",
@@ -57,7 +57,7 @@ export const breakpointNotAllowed: Rule = {
       if (!each.deferred || !hasBreakpoint(each)) continue;
       yield {
         path: [...each.path, "cache_control"],
-        message: `Deferred ${describeTool(each)} has a cache marker.`,
+        message: `Deferred ${describeTool(each)} has a cache breakpoint.`,
         fix: handOver(each, lastLoaded, "the last loaded tool"),
       };
     }
@@ -65,7 +65,7 @@ export const breakpointNotAllowed: Rule = {
       yield {
         path: [...block.path, "cache_control"],
         errorPhrase: "thinking.cache_control",
-        message: "A thinking block has a cache marker.",
+        message: "A thinking block has a cache breakpoint.",
         fix: handOver(block, undefined, ""),
       };
     }
@@ -74,7 +74,7 @@ export const breakpointNotAllowed: Rule = {
         path: [...part.path, "cache_control"],
         severity: "warning",
         errorPhrase: "within",
-        message: `The result for ${quote(part.result.value.tool_use_id)} has a cache marker inside its content.`,
+        message: `The result for ${quote(part.result.value.tool_use_id)} has a cache breakpoint inside its content.`,
         matchesError: rejection?.mentions("within tool_result"),
         fix: handOver(part, part.result, "the result"),
       };
@@ -84,6 +84,6 @@ export const breakpointNotAllowed: Rule = {
 
 function handOver(owner: Located, heir: Located | undefined, heirName: string): Fix {
   const from = [...owner.path, "cache_control"];
-  if (!heir || hasBreakpoint(heir)) return safe("remove the marker", remove(from));
-  return safe(`move the marker to ${heirName}`, move(from, [...heir.path, "cache_control"]));
+  if (!heir || hasBreakpoint(heir)) return safe("remove the breakpoint", remove(from));
+  return safe(`move the breakpoint to ${heirName}`, move(from, [...heir.path, "cache_control"]));
 }

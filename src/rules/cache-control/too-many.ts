@@ -9,9 +9,9 @@ export const tooManyBreakpoints: Rule = {
   id: "cache-control/too-many",
   phase: "settings",
   severity: "error",
-  summary: `There are more than ${MAX_BREAKPOINTS} cache markers`,
-  why: "Layers that do not see each other each add their own, and a top-level `cache_control` counts as one. The fix keeps the last marker of the tools, of the system prompt and of the messages, and then the newest, since a marker covers all that comes before it.",
-  hint: "Remove the previous turn's marker when you add a new one.",
+  summary: `There are more than ${MAX_BREAKPOINTS} cache breakpoints`,
+  why: "Layers that do not see each other each add their own, and a top-level `cache_control` counts as one. The fix keeps the last breakpoint of the tools, of the system prompt and of the messages, and then the newest, since a breakpoint covers all that comes before it.",
+  hint: "Remove the previous turn's breakpoint when you add a new one.",
   wording: ["«A maximum of 4 blocks with cache_control» may be provided. Found {n}."],
   examples: () => {
     const marked = (words: string): JsonObject => text(words, cached());
@@ -29,24 +29,24 @@ export const tooManyBreakpoints: Rule = {
     };
   },
   *check(request, rejection) {
-    const { breakpoints: markers, automaticBreakpoint: automaticMarker } = request;
+    const { breakpoints, automaticBreakpoint } = request;
     const inlineTools = request.allTools.slice(request.tools.length).filter(({ path }) => path[4] === "tool");
     const nested = [...request.resultParts, ...inlineTools].flatMap((each) => breakpointOn(each) ?? []);
     const last = request.allBlocks.findLast(canHaveBreakpoint);
-    // The automatic marker may fall on a block that has one already, and whether it counts then is not known.
-    const sure = markers.length + (automaticMarker && !(last && hasBreakpoint(last)) ? 1 : 0);
-    const all = [...markers, ...nested, ...(automaticMarker ? [automaticMarker] : [])];
+    // The automatic breakpoint may fall on a block that has one already, and whether it counts then is not known.
+    const sure = breakpoints.length + (automaticBreakpoint && !(last && hasBreakpoint(last)) ? 1 : 0);
+    const all = [...breakpoints, ...nested, ...(automaticBreakpoint ? [automaticBreakpoint] : [])];
     if (all.length <= MAX_BREAKPOINTS) return;
 
-    const lastOfSection = new Map(all.map((marker) => [marker.path[0], marker]));
+    const lastOfSection = new Map(all.map((breakpoint) => [breakpoint.path[0], breakpoint]));
     const surplus = all
-      .filter((marker) => lastOfSection.get(marker.path[0]) !== marker)
+      .filter((breakpoint) => lastOfSection.get(breakpoint.path[0]) !== breakpoint)
       .slice(0, all.length - MAX_BREAKPOINTS);
     yield {
       path: surplus[0]?.path ?? [],
       severity: sure > MAX_BREAKPOINTS ? "error" : "warning",
       values: { n: all.length },
-      message: `The request has ${all.length} cache markers, and the limit is ${MAX_BREAKPOINTS}.`,
+      message: `The request has ${all.length} cache breakpoints, and the limit is ${MAX_BREAKPOINTS}.`,
       matchesError: rejection !== undefined,
       fix: safe(
         `remove ${surplus.length} of the earlier ones`,

@@ -30,7 +30,7 @@ export const emptyText: Rule = {
       invalid: [
         { title: "Before a call", request: calling(text("")), repaired: calling() },
         {
-          title: "Holding a cache marker",
+          title: "Holding a cache breakpoint",
           request: { messages: [user("Hello", text("", cached()))] },
           repaired: { messages: [user(text("Hello", cached()))] },
         },
@@ -131,12 +131,13 @@ function withoutBlanks(message: Message, blanks: readonly Block[]): Fix {
       ({ value, position }) => value.text === "" && isThinkingAt(position - 1) && isThinkingAt(position + 1),
     ),
   );
-  const marker = blanks.findLast(hasBreakpoint);
-  const heir = marker && message.blocks.findLast((block) => isBefore(block, marker) && canHaveBreakpoint(block));
+  const breakpoint = blanks.findLast(hasBreakpoint);
+  const heir =
+    breakpoint && message.blocks.findLast((block) => isBefore(block, breakpoint) && canHaveBreakpoint(block));
   return safe(
     separators.size > 0 ? "make it a space, to keep the thinking blocks apart" : "remove the block",
     [...separators].map(({ path }) => set(path, textBlock(" "))),
     removeBlocks(blanks.filter((block) => !separators.has(block))),
-    marker && heir && !hasBreakpoint(heir) ? addBreakpoint(heir, marker.value.cache_control) : [],
+    breakpoint && heir && !hasBreakpoint(heir) ? addBreakpoint(heir, breakpoint.value.cache_control) : [],
   );
 }

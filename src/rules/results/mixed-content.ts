@@ -37,7 +37,8 @@ export const mixedContent: Rule = {
       if (others.length === 0 || others.length === parts.length) continue;
       yield {
         path: block.path,
-        message: `The result for ${quote(block.value.tool_use_id)} holds a ${type} block beside others.`,
+        message: `The result for ${quote(block.value.tool_use_id)} has a ${type} block and blocks of other types.`,
+        errorPhrase: type === "search_result" ? "are of type `search_result`" : undefined,
         fix: moveOut(block, others),
       };
     }

@@ -36,7 +36,7 @@ export const misplacedField: Rule = {
         },
       },
       {
-        title: "A cache marker on a message",
+        title: "A cache breakpoint on a message",
         request: { messages: [{ ...question, ...cached() }] },
         repaired: { messages: [user(text("Weather in Oslo?", cached()))] },
       },
@@ -75,6 +75,6 @@ export const misplacedField: Rule = {
 function moveMarker(message: Message): Fix {
   const from = [...message.path, "cache_control"];
   const block = message.blocks.findLast(canHaveBreakpoint);
-  if (!block || hasBreakpoint(block)) return safe("remove the marker", remove(from));
-  return safe("move the marker to the message's last block", remove(from), addBreakpoint(block, copyOf(from)));
+  if (!block || hasBreakpoint(block)) return safe("remove the breakpoint", remove(from));
+  return safe("move the breakpoint to the message's last block", remove(from), addBreakpoint(block, copyOf(from)));
 }

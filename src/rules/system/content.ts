@@ -14,7 +14,7 @@ export const systemContent: Rule = {
   phase: "content",
   severity: "error",
   summary: "A system message holds what it cannot",
-  why: "A system message holds text and tool changes. One that expires, with `clear_at`, holds only text, and has no cache marker and no `output_config`.",
+  why: "A system message holds text and tool changes. One that expires, with `clear_at`, holds only text, and has no cache breakpoint and no `output_config`.",
   hint: "Send images and documents in a user message, and give tool changes a system message of their own.",
   wording: ["messages.{i}: role 'system' «supports text, tool_addition, and tool_removal blocks only»"],
   examples: () => {
@@ -29,7 +29,7 @@ export const systemContent: Rule = {
           repaired: { messages: [question, user(image), system(text("Use this map."))] },
         },
         {
-          title: "A marker on a message that expires",
+          title: "A breakpoint on a message that expires",
           request: expiring(text("Be brief.", cached())),
           repaired: expiring(text("Be brief.")),
         },
@@ -57,12 +57,12 @@ export const systemContent: Rule = {
           fix: unsafe("make it permanent", remove(field)),
         };
       }
-      for (const marker of blocks.flatMap((block) => breakpointOn(block) ?? [])) {
+      for (const breakpoint of blocks.flatMap((block) => breakpointOn(block) ?? [])) {
         yield {
-          path: marker.path,
+          path: breakpoint.path,
           errorPhrase: null,
-          message: "A system message that expires has a cache marker.",
-          fix: safe("remove the marker", remove(marker.path)),
+          message: "A system message that expires has a cache breakpoint.",
+          fix: safe("remove the breakpoint", remove(breakpoint.path)),
         };
       }
     }
