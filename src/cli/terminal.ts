@@ -3,6 +3,7 @@ import { Option } from "commander";
 import picocolors from "picocolors";
 import type { Severity } from "../rules/rule.js";
 import { UsageError } from "./errors.js";
+import { reasonOf } from "./input/read-text.js";
 
 export const EXIT = { fine: 0, errorsRemain: 1, unusable: 2 } as const;
 
@@ -30,7 +31,7 @@ export function writeOutput(text: string): void {
   try {
     writeFileSync(1, text);
   } catch (error) {
-    throw new UsageError(`cannot write the output: ${(error as Error).message}`);
+    throw new UsageError(`cannot write the output: ${reasonOf(error)}.`);
   }
 }
 

@@ -19,7 +19,7 @@ test("a good request exits with 0, and prints no result", async () => {
   expect(await check(good)).toEqual({ code: 0, stdout: "", stderr: "Nothing found.\n" });
 });
 
-test("a fault is shown with its file, line, excerpt, reason and fix, without colours in a pipe", async () => {
+test("a finding is shown with its file, line, excerpt, reason and fix, without colors in a pipe", async () => {
   const cwd = folderWith({ "request.json": broken });
   const { code, stdout } = await toolmend(["check", "request.json"], { cwd, env: { CI: "true" } });
   expect(code).toBe(1);
@@ -41,6 +41,12 @@ test("the excerpt stays short in a file of one long line", async () => {
   const [finding] = await findings(text);
   expect(finding).toMatchObject({ line: 1, column: text.indexOf('{"type":"tool_use"') + 1 });
   expect(finding.excerpt).toMatch(/^\{"type":"tool_use".{80,100}…$/);
+});
+
+test("an API error that no rule explains is reported, with exit code 1", async () => {
+  const { code, stdout, stderr } = await check(good, "--error", "400 Something new is not allowed");
+  expect({ code, stderr }).toEqual({ code: 1, stderr: "1 error.\n" });
+  expect(stdout).toContain("The API error remains");
 });
 
 describe("it reads", () => {

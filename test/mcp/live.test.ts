@@ -33,6 +33,10 @@ describe("over stdio", () => {
     expect(lists.map(({ server }) => server)).toEqual(["shop #1", "shop #2"]);
   });
 
+  test("an empty cursor does not end the list", async () => {
+    expect((await listMcpTools({ mcp: [ownServer("emptyCursor")] })).map(namesIn)).toEqual([["first", "last"]]);
+  });
+
   test("says how a server died, in its own words but without its credentials", async () => {
     vi.stubEnv("SHOP_TOKEN", "secret-token-1");
     onTestFinished(() => vi.unstubAllEnvs());

@@ -9,6 +9,7 @@ const tool = (name, inputSchema = { type: "object" }) => ({ name, description: `
 
 const LISTS = {
   paged: (page) => ({ tools: [tool(`page_${page}`)], ...(page < 2 && { nextCursor: String(page + 1) }) }),
+  emptyCursor: (_, cursor) => (cursor === "" ? { tools: [tool("last")] } : { tools: [tool("first")], nextCursor: "" }),
   faulty: () => ({ tools: [tool("get_time"), tool("files.read"), tool("pick", { anyOf: [{ type: "object" }] })] }),
   circling: () => ({ tools: [tool("again")], nextCursor: "1" }),
   endless: (page) => ({ tools: [{ ...tool("more"), description: "x".repeat(2 ** 22) }], nextCursor: String(page + 1) }),
@@ -22,24 +23,24 @@ const LISTS = {
   },
 };
 
-export function serverThatIs(behaviour) {
+export function serverThatIs(behavior) {
   const server = new Server({ name: "shop", version: "1.0.0" }, { capabilities: { tools: {} } });
-  server.setRequestHandler("tools/list", ({ params }) => LISTS[behaviour](Number(params?.cursor ?? 0)));
+  server.setRequestHandler("tools/list", ({ params }) => LISTS[behavior](Number(params?.cursor ?? 0), params?.cursor));
   return server;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const [script, behaviour, pidFile] = process.argv.slice(1);
+  const [script, behavior, pidFile] = process.argv.slice(1);
   if (pidFile) appendFileSync(pidFile, `${process.pid}\n`);
-  if (behaviour === "launcher") {
+  if (behavior === "launcher") {
     spawn(process.execPath, [script, "stuck", pidFile], { stdio: "inherit" });
-  } else if (behaviour === "stuck") {
+  } else if (behavior === "stuck") {
     process.on("SIGTERM", () => {});
     setInterval(() => {}, 1000);
-  } else if (behaviour === "modern") {
+  } else if (behavior === "modern") {
     serveStdio(() => serverThatIs("paged"), { legacy: "reject" });
   } else {
     console.log('Starting…\n{"level":"info"}');
-    serveStdio(() => serverThatIs(behaviour));
+    serveStdio(() => serverThatIs(behavior));
   }
 }
