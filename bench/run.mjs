@@ -1,6 +1,6 @@
 // npm run bench [-- NAME...]. Every figure is a ratio or a bound within one run, so it carries over to other machines.
 const QUICK = ["engine", "start-up", "bundle", "middleware", "proxy"];
-const SLOW = ["soak", "doctor", "limits"];
+const SLOW = ["soak", "trim", "doctor", "limits"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => ![...QUICK, ...SLOW].includes(name));

@@ -72,6 +72,17 @@ describe("a conversation's memo", () => {
     expect(sent[2].messages.at(-1).content).toEqual([image]);
   });
 
+  test("replaces only the images that the error's details name", async () => {
+    const messages = [question, assistant(call("a")), user(result("a", [image, image]))];
+    const details = { paths: ["messages.2.content.0.content.1"] };
+    const error = { type: "invalid_request_error", message: "Could not process image", details };
+    const upstream = vi.fn(async () => Response.json({}));
+    upstream.mockResolvedValueOnce(Response.json({ type: "error", error }, { status: 400 }));
+    await wrapped(upstream, { unsafe: true }).post({ ...plain, messages });
+    const [{ content }] = JSON.parse(upstream.mock.calls[1][1].body).messages[2].content;
+    expect(content).toMatchObject([image, { type: "text" }]);
+  });
+
   /** Each turn of a conversation whose system prompt was edited after its first turn. */
   async function editedConversation() {
     const { server, ask } = setUp();
