@@ -63,9 +63,15 @@ test.each([
     ["found=tool-choice/forced-unsupported"],
   ],
 ])("%s is left alone", async (_, body, model, authorization, labels) => {
-  const { post, sent, events } = bedrock(undefined, { unsafe: true, trim: { maxTokens: 10 } });
+  const { post, sent, events } = bedrock(undefined, { unsafe: true });
   await post(body, urlOf(model), authorization);
   expect([sent, labelsOf(events)]).toEqual([[body], labels]);
+});
+
+test("the option trim is not applied, and that is reported", async () => {
+  const { post, sent, events } = bedrock(undefined, { trim: { maxTokens: 10 } });
+  await post(plain);
+  expect([sent, labelsOf(events)]).toEqual([[plain], ["found=trim/unsupported"]]);
 });
 
 test("rejected thinking is left out, and the memo survives a moving cache point", async () => {

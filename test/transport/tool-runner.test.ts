@@ -76,6 +76,17 @@ describe.each(FORMS)("the SDK's toolRunner with its default thread, %s", (form) 
     expect(threadsOf(server)).toEqual(["create 200", ...Array(5).fill("continue 200")]);
   });
 
+  test.each([
+    [undefined, ["found=trim/unsupported"]],
+    [false, []],
+  ])("says if the option trim cannot work with thread: %s", async (thread, labels) => {
+    const params = { thread, tool_choice: undefined, max_iterations: 2 };
+    const { server, events, runner } = setUpRunner(params, { trim: { maxTokens: 5000 } });
+    server.always(getOrder);
+    await run(runner);
+    expect(labelsOf(events)).toEqual(labels);
+  });
+
   test("fails after the last attempt, and runs nothing", async () => {
     const { server, ran, runner } = setUpRunner();
     server.always(getOrder, refund);

@@ -15,14 +15,6 @@ import { logLineOf, optionsThatApply } from "./log-line.js";
 import type { CallSummary } from "./summary.js";
 import { activeSpan, addSpanEvent, type Span } from "./telemetry.js";
 
-const TRIM_FINDING = {
-  type: "found",
-  rule: "trim/too-large",
-  severity: "warning",
-  path: "messages",
-  hint: "The request is sent as short as it can be. Raise the token budget, or shorten what must stay.",
-} as const;
-
 /** Passes the events of one call to the listeners, the log, the active span, the recording and the summary. */
 export class Reporter {
   readonly #unrecorded: TransportEvent[] = [];
@@ -60,8 +52,7 @@ export class Reporter {
       this.#reportedChanges.add(Object.values(change).join());
       this.emit({ type: change.rule === refusedBlock.id ? "recovered" : "repaired", ...change });
     }
-    if (trim?.reason && !this.summary.found.has(TRIM_FINDING.rule))
-      this.emit({ ...TRIM_FINDING, message: trim.reason });
+    if (trim?.finding && !this.summary.found.has(trim.finding.rule)) this.emit({ type: "found", ...trim.finding });
   }
 
   /** `options` is left out if no option could get the finding fixed. */

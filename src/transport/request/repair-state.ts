@@ -1,3 +1,4 @@
+import type { Finding } from "../../engine/check.js";
 import { type EngineOptions, selectorsOf } from "../../engine/options.js";
 import { type FixableFinding, runRepair } from "../../engine/run-repair.js";
 import type { RuleFinding } from "../../engine/run-rules.js";
@@ -20,8 +21,8 @@ export interface RepairState {
   readonly remaining: readonly RuleFinding[];
   /** To be applied to the response's tool calls, in this order. */
   readonly undos: readonly Undo[];
-  /** Set with the option `trim`. Its changes have paths into the application's request. */
-  readonly trim?: TrimPlan;
+  /** Set with the option `trim`. Its changes have paths into the application's request. `finding` says why it fell short. */
+  readonly trim?: Pick<TrimPlan, "changes" | "afterError"> & { finding?: Finding };
   /** Maps a path in `body` to the path in the application's request. */
   originOf(path: Path): Path;
 }

@@ -1,3 +1,4 @@
+import type { Finding } from "../../engine/check.js";
 import { patchOf } from "../../json/patch.js";
 import { formatPath } from "../../json/value.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
@@ -6,14 +7,36 @@ import { planTrim } from "../../trim/plan.js";
 import type { TrimOptions } from "../../trim/trim.js";
 import { patched, type RepairState, repaired } from "./repair-state.js";
 
-/** Applies the option `trim`, except to Converse. `forced` is the cut that a "prompt is too long" error called for. */
+const warning = (rule: string, message: string, hint: string): Finding => ({
+  rule,
+  severity: "warning",
+  path: "messages",
+  message,
+  hint,
+});
+
+/** Applies the option `trim`. `forced` is the cut that a "prompt is too long" error called for. */
 export function trimHistory(state: RepairState, options: TrimOptions | undefined, forced?: ForcedCut): RepairState {
-  if (!options || state.options.adapter) return state;
-  const plan = planTrim(new IndexedRequest(state.body.value, state.options), options.maxTokens, forced);
-  const changes = plan.changes.map((change) => {
+  if (!options) return state;
+  if (state.options.adapter) return skipped(state, "A Converse request is not trimmed.", "Use InvokeModel instead.");
+  const request = new IndexedRequest(state.body.value, state.options);
+  if (request.continuesThread) {
+    const hint = "Send the whole history instead. The SDK's toolRunner does that with thread: false.";
+    return skipped(state, "A thread cannot be trimmed, because the server holds its history.", hint);
+  }
+
+  const { edits, changes, reason, afterError } = planTrim(request, options.maxTokens, forced);
+  const inOriginal = changes.map((change) => {
     const path = change.path.split(".").map((key) => (/^\d+$/.test(key) ? Number(key) : key));
     return { ...change, path: formatPath(state.originOf(path)) };
   });
-  const trimmed = plan.edits.length > 0 ? repaired(patched(state, [patchOf(plan.edits)])) : state;
-  return { ...trimmed, trim: { ...plan, changes } };
+  const hint = "The request is sent as short as it can be. Raise the token budget, or shorten what must stay.";
+  const finding = reason ? warning("trim/too-large", reason, hint) : undefined;
+  const trimmed = edits.length > 0 ? repaired(patched(state, [patchOf(edits)])) : state;
+  return { ...trimmed, trim: { changes: inOriginal, finding, afterError } };
+}
+
+function skipped(state: RepairState, message: string, hint: string): RepairState {
+  const finding = warning("trim/unsupported", message, hint);
+  return { ...state, trim: { changes: [], finding, afterError: () => undefined } };
 }
