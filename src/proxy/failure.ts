@@ -3,15 +3,18 @@ import { asObject, asString } from "../json/value.js";
 import { asLazy, type LazyResponse } from "../transport/host.js";
 
 /** Why a call did not get a complete response from the upstream. Logs and metrics show these names. */
-export type FailureReason =
-  | "upstream_unreachable"
-  | "upstream_disconnected"
-  | "upstream_error"
-  | "client_disconnected"
-  | "too_large"
-  | "access_denied"
-  | "signing_failed"
-  | "internal_error";
+export const FAILURE_REASONS = [
+  "upstream_unreachable",
+  "upstream_disconnected",
+  "upstream_error",
+  "client_disconnected",
+  "too_large",
+  "access_denied",
+  "signing_failed",
+  "internal_error",
+] as const;
+
+export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 /** An error that the proxy answers itself. Its message is logged, so it must not quote the request. */
 export class ProxyError extends Error {

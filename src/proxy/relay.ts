@@ -41,8 +41,12 @@ type RequestHead = Pick<UpstreamRequest, "method" | "path" | "headers">;
 
 /** Takes each request to the upstream, through the pipeline if toolmend can read it, and the response back. */
 export class Relay {
+  /** One promise for each call that has not been reported yet. */
+  readonly #unreported = new Set<Promise<void>>();
+
   constructor(readonly options: RelayOptions) {}
 
+  /** Rejects if the response broke off. */
   async handle(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { upstream, readsUsage, logHeaders, onCall } = this.options;
     const target = targetOf(incoming);
@@ -51,16 +55,29 @@ export class Relay {
       return;
     }
     const call = new ProxyCall(outgoing, upstream, readsUsage);
-    try {
-      const response = await this.#forward(call, incoming, target).catch((error: unknown) => {
-        // A client that is cut off while it uploads never sees the error.
-        incoming.resume();
-        return answerFailure(call, error, target);
-      });
-      await this.#respond(call, response);
-    } finally {
-      void call.report(chosenHeaders(incoming, logHeaders)).then(onCall);
-    }
+    const answered = this.#answer(call, incoming, target);
+    const reported: Promise<void> = answered
+      .catch(() => call.fail("upstream_error", "The upstream's response could not be read to its end."))
+      .then(() => call.report(chosenHeaders(incoming, logHeaders)))
+      .then(onCall)
+      .catch((error: unknown) => this.options.log.internalError(error))
+      .then(() => void this.#unreported.delete(reported));
+    this.#unreported.add(reported);
+    await answered;
+  }
+
+  /** Resolves when all calls so far have ended and have been reported. */
+  async allReported(): Promise<void> {
+    await Promise.all(this.#unreported);
+  }
+
+  async #answer(call: ProxyCall, incoming: IncomingMessage, target: string): Promise<void> {
+    const response = await this.#forward(call, incoming, target).catch((error: unknown) => {
+      // A client that is cut off while it uploads never sees the error.
+      incoming.resume();
+      return answerFailure(call, error, target);
+    });
+    await this.#respond(call, response);
   }
 
   async #forward(call: ProxyCall, incoming: IncomingMessage, target: string): Promise<LazyResponse> {

@@ -69,6 +69,10 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     },
   });
 
+  if (options.token && options.signAws === undefined) {
+    log.noticeOnce("unused_token", "TOOLMEND_TOKEN has no effect without --sign-aws. Any client can use this proxy.");
+  }
+
   let delay: AbortController | undefined;
   const server = await listen((incoming, outgoing) => relay.handle(incoming, outgoing), options);
   const admin = await (metrics && startAdmin(options.admin, metrics.registry, () => !delay))?.catch(async (error) => {
@@ -90,6 +94,7 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
       await admin?.close();
       clearInterval(emptying);
       upstream.close();
+      await relay.allReported();
     },
   };
 }

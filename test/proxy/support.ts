@@ -1,9 +1,11 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { listen } from "../../src/http/listen.js";
 import { startProxy } from "../../src/proxy/start.js";
+import { CLI } from "../support/cli.js";
 
 export const HEADERS = { "content-type": "application/json", "anthropic-version": "2023-06-01", "x-api-key": "dummy" };
 
@@ -20,6 +22,15 @@ export function closedAfterTest(server) {
 export async function proxyTo(url, options = {}) {
   const defaults = { maxBody: 2 ** 20, maxCache: 2 ** 20, log: false };
   return closedAfterTest(await startProxy({ upstream: new URL(url), ...defaults, ...options }));
+}
+
+/** The built command, with no other variables than the given ones. */
+export async function spawnProxy(upstream, flags = [], env = {}) {
+  const child = spawn(process.execPath, [CLI, "proxy", "--upstream", upstream, "--port", "0", ...flags], { env });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const exited = once(child, "exit").then(([code]) => code);
+  const [url] = /http:\S+/.exec(await once(child.stdout, "data"));
+  return { url, child, exited };
 }
 
 /** An upstream that keeps what it gets, and answers as it is told. */

@@ -17,11 +17,21 @@ describe("what passes through", () => {
       ...HEADERS,
       host: new URL(upstream.url).host,
       connection: "keep-alive",
+      via: "1.1 toolmend",
       "content-length": String(Buffer.byteLength(CLEAN)),
     });
     expect(String(response.body)).toBe(answer);
     expect(response.headers).toMatchObject({ "request-id": "req_1", "set-cookie": ["a=1", "b=2"] });
     expect(response.headers).not.toHaveProperty("x-toolmend");
+  });
+
+  test.each([
+    [true, "1.1 edge, 1.1 toolmend"],
+    [false, "1.1 edge"],
+  ])("with the option via %s, the header is %s in both directions", async (via, expected) => {
+    const { proxy, upstream } = await proxied((outgoing) => outgoing.setHeader("via", "1.1 edge").end("{}"), { via });
+    const response = await send(proxy, FAULTY, { headers: { via: "1.1 edge" } });
+    expect([upstream.requests[0].headers.via, response.headers.via]).toEqual([expected, expected]);
   });
 
   test.each([

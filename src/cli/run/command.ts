@@ -4,13 +4,21 @@ import { proxyOptions, shutdownOptions } from "../proxy/options.js";
 import { addressOptions } from "../serving.js";
 import type { RunFlags } from "./run.js";
 
+const SEPARATOR_HINT = "Put -- before the command, as in: toolmend run --mode report -- claude --resume ID";
+
 export function addRun(program: Command): void {
   const command = program
     .command("run")
     .description("run a command, such as claude --resume ID, and repair its requests")
     .usage("[options] -- <command...>")
     .argument("<command...>", "the program and its arguments")
-    .action(async (words: string[], flags: RunFlags) => (await import("./run.js")).runCommand(words, flags));
+    .showHelpAfterError(SEPARATOR_HINT)
+    .action(async (words: string[], flags: RunFlags) => {
+      // Without `--`, a flag of the command that toolmend also has, such as --quiet, would be taken from it.
+      const isWhole = process.argv.slice(-words.length).every((word, index) => word === words[index]);
+      if (!isWhole) command.error("error: a flag of toolmend comes after the command's name");
+      await (await import("./run.js")).runCommand(words, flags);
+    });
   addOptionsWithVariables(command, [
     new Option("--upstream <url>", "where requests go (default: ANTHROPIC_BASE_URL, else Anthropic's API)"),
     ...addressOptions(0),

@@ -22,8 +22,7 @@ export class Log {
     return {
       log: false,
       onEvent: (event) => {
-        if (event.type !== "bypassed" || event.cause !== "own-failure") return;
-        this.noticeOnce("internal_error", `toolmend failed with ${errorNameOf(event.error)}. The call continued.`);
+        if (event.type === "bypassed" && event.cause === "own-failure") this.internalError(event.error);
       },
     };
   }
@@ -33,6 +32,11 @@ export class Log {
     else if (isFailure(report)) {
       this.#writeText(`${report.failure}${report.request_id ? ` (${report.request_id})` : ""}: ${report.error}`);
     }
+  }
+
+  /** For an error that did not fail the call. */
+  internalError(error: unknown): void {
+    this.noticeOnce("internal_error", `toolmend failed with ${errorNameOf(error)}. The call continued.`);
   }
 
   /** Logs something about the proxy itself, the first time that it happens. */

@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import { canonicalModelId } from "../../api/find-model.js";
 import { MODELS } from "../../api/models.js";
+import { FAILURE_REASONS } from "../failure.js";
 import type { CallReport } from "./call-report.js";
 
 /** Clients choose the model's name, so only this many that toolmend does not know get a label of their own. */
@@ -31,6 +32,12 @@ export class Metrics {
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
+    // promtool rejects these gauges, because their names end like those of counters.
+    for (const name of ["handles", "requests", "resources"]) {
+      this.registry.removeSingleMetric(`nodejs_active_${name}_total`);
+    }
+    // An alert on `increase()` misses the first failure if the series did not exist before it.
+    for (const reason of FAILURE_REASONS) this.#failures.inc({ reason }, 0);
   }
 
   count(report: CallReport): void {

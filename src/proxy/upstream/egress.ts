@@ -12,7 +12,7 @@ export function egressAgentFor(upstream: URL): Agent | undefined {
   if (!/^https?:/i.test(proxy) || !URL.canParse(proxy)) {
     // The value is not shown, because it may hold a password.
     throw new OptionError(
-      "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// URL. To connect directly, add the upstream's host to NO_PROXY.",
+      "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http:// or https:// URL. To connect directly, use --no-use-env-proxy.",
     );
   }
   const agent = new (upstream.protocol === "https:" ? HttpsProxyAgent : HttpProxyAgent)(proxy, AGENT_OPTIONS);
