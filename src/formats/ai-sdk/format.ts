@@ -10,7 +10,7 @@ import { UiMessagesView } from "./ui-view.js";
 
 const hasOnlyParts = (message: unknown): boolean => isUiMessage(message) && !isSet(asObject(message).content);
 const hasToolParts = (message: unknown): boolean =>
-  contentPartsOf(message).some((part) => isToolPart(part) && isSet(part.toolCallId));
+  contentPartsOf(message).some((part) => isToolPart(part) && isSet(part.toolCallId ?? part.approvalId));
 const isModelPart = ({ type, mediaType, image, providerOptions }: JsonObject): boolean =>
   type === "reasoning" || isSet(mediaType ?? image ?? providerOptions);
 

@@ -33,6 +33,8 @@ export class ModelMessagesView extends AiSdkView {
       const { role, content } = message;
       const path = ["messages", index];
       const start = this.messages.length;
+      // Like a result, an approval that comes after the next response is too late for its call.
+      if (role === "assistant" && this.#source[index - 1]?.role !== "assistant") this.#callsByApprovalId.clear();
       if (typeof content === "string") this.#addText(message, path);
       else if (role === "assistant" || role === "tool") this.#addParts(role, path);
       else this.addUserMessage(path, "content");
@@ -51,8 +53,8 @@ export class ModelMessagesView extends AiSdkView {
     if (this.#hasWaitingCalls) this.addMessage("user", ["messages", this.#source.length - 1], "content", toCome);
   }
 
-  #addText({ role, content, providerOptions }: JsonObject, path: Path): void {
-    if (role === "assistant" && content === "") return;
+  /** The SDK drops an empty text part, but it sends an empty string. */
+  #addText({ role, providerOptions }: JsonObject, path: Path): void {
     // A system message without text can set the effort or change the tools.
     const hasSettings = role === "system" && isSet(providerOptions);
     const block = hasSettings

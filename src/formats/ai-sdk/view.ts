@@ -1,4 +1,4 @@
-import { isSignedReasoning, MISSING_TOOL_RESULTS, providerDataOf } from "../../api/ai-sdk.js";
+import { hasResult, isSignedReasoning, MISSING_TOOL_RESULTS, providerDataOf } from "../../api/ai-sdk.js";
 import type { Rejection } from "../../api/rejection.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
 import { NO_RESULT_RECORDED } from "../../fixes/tool-output.js";
@@ -133,7 +133,8 @@ export abstract class AiSdkView extends View {
   /** The call that a result answers, if the result is inserted at `index` of `list` in the view. */
   protected callAnswered(result: JsonObject, list: Path, index: number): CallPart {
     const last = list.length === 1 ? index - 1 : Number(list[1]);
-    const call = this.callsWithId(result.tool_use_id).findLast(({ messageIndex }) => messageIndex <= last);
+    const calls = this.callsWithId(result.tool_use_id).filter(({ messageIndex }) => messageIndex <= last);
+    const call = calls.findLast(({ part }) => !hasResult(part)) ?? calls.at(-1);
     if (!call) throw new UnsupportedEdit();
     return call;
   }
