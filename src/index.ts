@@ -9,7 +9,7 @@ export { check, type MessagesRepair, repair, repairMessages } from "./formats/li
 export { type CallOptions, callTool } from "./loop/call-tool.js";
 export { ToolLoopError } from "./loop/error.js";
 export { type RunOptions, runTools } from "./loop/run-tools.js";
-export { type Tool, type ToolContext, tool } from "./loop/tool.js";
+export { type Tool, type ToolContext, tool } from "./loop/tools/tool.js";
 export type { Exchange, Recorder } from "./recording/exchange.js";
 export type { Severity } from "./rules/rule.js";
 export { middleware, wrapFetch } from "./transport/adapters.js";

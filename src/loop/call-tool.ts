@@ -1,11 +1,11 @@
 import { asArray, asObject, isSet, type JsonObject } from "../json/value.js";
-import { isValid, notRun } from "./calls.js";
-import type { Client, Params, Result, ToolEntry } from "./client.js";
-import { converse } from "./converse.js";
+import { isValidCall, notRun } from "./calls/check-calls.js";
+import type { Client, LoopParams, LoopResult, ToolEntry } from "./client.js";
 import { ToolLoopError } from "./error.js";
-import { DEFAULT_MAX_STEPS, type Options } from "./options.js";
-import type { Tool } from "./tool.js";
-import { noCall, takeTurn } from "./turn.js";
+import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.js";
+import { noCallError, runStep } from "./run-step.js";
+import type { Tool } from "./tools/tool.js";
+import { withConversation } from "./with-conversation.js";
 
 const DECLINE = {
   name: "no_tool_fits",
@@ -18,7 +18,7 @@ const DECLINE = {
   },
 };
 
-export interface CallOptions<C extends Client = Client> extends Options<C> {
+export interface CallOptions<C extends Client = Client> extends LoopOptions<C> {
   /** Lets the model say that no tool fits. The result's `name` is then `null`. */
   allowDecline?: boolean;
 }
@@ -53,28 +53,35 @@ export async function callTool<
   const Allowed extends boolean = false,
 >(
   client: C,
-  params: Omit<Params<C>, "tool_choice" | "tools"> & { tools: Tools; tool_choice?: Choice },
+  params: Omit<LoopParams<C>, "tool_choice" | "tools"> & { tools: Tools; tool_choice?: Choice },
   options: CallOptions<C> & { allowDecline?: Allowed } = {},
-): Promise<Result<C> & { id: string } & (Chosen<CallOf<Tools[number]>, Choice> | Declined<Allowed>)> {
+): Promise<LoopResult<C> & { id: string } & (Chosen<CallOf<Tools[number]>, Choice> | Declined<Allowed>)> {
   const { maxSteps = DEFAULT_MAX_STEPS, allowDecline } = options;
   const forced = forcing(asObject(params));
 
-  return converse(client, allowDecline ? withDecline(forced) : forced, options, async (conversation, toolbox) => {
-    for (let steps = 0; steps < maxSteps; steps++) {
-      const { message, next, calls } = await takeTurn(conversation, toolbox, false);
-      if (next === "stop") {
-        const reason = String(message.stop_reason);
-        throw new ToolLoopError(`The model stopped without a call (${reason}).`, reason, conversation.close());
+  return withConversation(
+    client,
+    allowDecline ? withDecline(forced) : forced,
+    options,
+    async (conversation, toolbox) => {
+      for (let steps = 0; steps < maxSteps; steps++) {
+        const { message, next, calls } = await runStep(conversation, toolbox, false);
+        if (next === "stop") {
+          const reason = String(message.stop_reason);
+          throw new ToolLoopError(`The model stopped without a call (${reason}).`, reason, conversation.close());
+        }
+        const call = calls.find(isValidCall);
+        if (!call) continue;
+        const others = calls.filter((other) => other !== call);
+        conversation.answer(
+          others.map(({ block, rejection }) => notRun(block, rejection ?? "only one call is taken.")),
+        );
+        const name = allowDecline && call.name === DECLINE.name ? null : call.name;
+        return { id: call.id, name, input: call.input, message, ...conversation.progress() } as never;
       }
-      const call = calls.find(isValid);
-      if (!call) continue;
-      const others = calls.filter((other) => other !== call);
-      conversation.answer(others.map(({ block, rejection }) => notRun(block, rejection ?? "only one call is taken.")));
-      const name = allowDecline && call.name === DECLINE.name ? null : call.name;
-      return { id: call.id, name, input: call.input, message, ...conversation.progress() } as never;
-    }
-    throw noCall(conversation);
-  });
+      throw noCallError(conversation);
+    },
+  );
 }
 
 function forcing(params: JsonObject): JsonObject {

@@ -1,20 +1,20 @@
 import type { Change } from "../engine/repair.js";
 import type { JsonObject } from "../json/value.js";
-import type { Tool, ToolContext } from "./tool.js";
+import type { Tool, ToolContext } from "./tools/tool.js";
 
 // Every type here is read off the user's own client. So `client.beta` takes beta fields, a newer SDK takes newer
 // ones, and our declarations name no package that the user may lack.
 
-export interface Endpoint {
+export interface MessagesResource {
   create(params: never, options?: never): PromiseLike<unknown>;
 }
 
 /** An SDK client, its `beta`, or the `messages` of either. */
-export type Client = Endpoint | { messages: Endpoint };
+export type Client = MessagesResource | { messages: MessagesResource };
 
-type Create<C extends Client> = (C extends { messages: infer Messages extends Endpoint }
+type Create<C extends Client> = (C extends { messages: infer Messages extends MessagesResource }
   ? Messages
-  : Extract<C, Endpoint>)["create"];
+  : Extract<C, MessagesResource>)["create"];
 type SdkParams<C extends Client> = Parameters<Create<C>>[0];
 type ItemOf<Owner, Field extends string> = Owner extends { [Key in Field]?: readonly (infer Item)[] } ? Item : never;
 
@@ -43,13 +43,13 @@ interface SdkTool {
 export type ToolEntry<C extends Client> =
   Omit<Tool, "run"> | SdkTool | ((ItemOf<SdkParams<C>, "tools"> | McpTool) & Handled);
 
-export type Params<C extends Client> = Omit<SdkParams<C>, "tools" | "messages" | "thread" | "compaction"> & {
+export type LoopParams<C extends Client> = Omit<SdkParams<C>, "tools" | "messages" | "thread" | "compaction"> & {
   messages: readonly ItemOf<SdkParams<C>, "messages">[];
   tools: readonly ToolEntry<C>[];
 };
 
 /** What there is to show for a run, however it ended. */
-export interface Progress<Param = unknown, Definition = unknown, Usage = JsonObject> {
+export interface RunState<Param = unknown, Definition = unknown, Usage = JsonObject> {
   /** The whole history. */
   messages: Param[];
   /** The tools as they were sent. Signed thinking in `messages` is bound to them. */
@@ -62,8 +62,8 @@ export interface Progress<Param = unknown, Definition = unknown, Usage = JsonObj
   heldInstructions: string[];
 }
 
-export interface Result<C extends Client>
-  extends Progress<
+export interface LoopResult<C extends Client>
+  extends RunState<
     ItemOf<SdkParams<C>, "messages">,
     ItemOf<SdkParams<C>, "tools">,
     MessageOf<C> extends { usage: infer Usage } ? Usage : JsonObject

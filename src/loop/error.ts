@@ -1,9 +1,9 @@
 import type { Change } from "../engine/repair.js";
 import type { JsonObject } from "../json/value.js";
-import type { Progress } from "./client.js";
+import type { RunState } from "./client.js";
 
 /** A run that could not finish. It holds the history so far, which is valid to continue. */
-export class ToolLoopError extends Error implements Progress {
+export class ToolLoopError extends Error implements RunState {
   override readonly name = "ToolLoopError";
   // biome-ignore lint/suspicious/noExplicitAny: a caught error cannot carry the client's types, and these go back to it.
   declare readonly messages: any[];
@@ -17,7 +17,7 @@ export class ToolLoopError extends Error implements Progress {
     message: string,
     /** `aborted`, `error` (see `cause`), `no_call`, or the API's stop reason where that left `callTool` no call. */
     readonly stopReason: "aborted" | "error" | "no_call" | (string & {}),
-    progress: Progress,
+    progress: RunState,
     options?: ErrorOptions,
   ) {
     super(message, options);

@@ -2,7 +2,7 @@ import type { ModelOverrides } from "../api/find-model.js";
 import type { StreamEvent } from "../api/stream-sse.js";
 import type { Client, RequestOptionsOf } from "./client.js";
 
-export interface Options<C extends Client = Client> {
+export interface LoopOptions<C extends Client = Client> {
   signal?: AbortSignal;
   /** Turns before the closing one. Default: 20. */
   maxSteps?: number;
@@ -25,10 +25,3 @@ export interface Options<C extends Client = Client> {
 }
 
 export const DEFAULT_MAX_STEPS = 20;
-
-export function requirePositive(limits: Record<string, number | undefined>, least = 1): void {
-  for (const [name, value] of Object.entries(limits)) {
-    if (value === undefined || (typeof value === "number" && value >= least)) continue;
-    throw new TypeError(`${name} must be a number, ${least} or more.`);
-  }
-}

@@ -1,15 +1,15 @@
-import type { JsonObject } from "../json/value.js";
-import { untilAborted } from "./abort.js";
-import { type Call, isValid, resultOf, type ValidCall } from "./calls.js";
-import { failure, messageOf, type Output } from "./output.js";
-import { readReturned } from "./returned-value.js";
+import type { JsonObject } from "../../json/value.js";
+import { untilAborted } from "../abort.js";
+import { describeThrown, errorOutput, type ToolOutput } from "../tools/output.js";
+import { readReturned } from "../tools/returned-value.js";
+import { type CheckedCall, isValidCall, toolResultOf, type ValidCall } from "./check-calls.js";
 
 /** Above this, a timer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNKNOWN_EFFECT = "It may or may not have taken effect.";
 
 /** How a call went. */
-export interface Finished {
+export interface FinishedCall {
   id: string;
   name: string;
   input: unknown;
@@ -19,7 +19,7 @@ export interface Finished {
   error?: unknown;
 }
 
-export interface Limits {
+export interface HandlerOptions {
   signal?: AbortSignal;
   /** Handlers that run at once. Default: 8. */
   concurrency?: number;
@@ -28,28 +28,28 @@ export interface Limits {
 }
 
 /** Runs each valid call once, and gives every call its result, in their order. It never throws. */
-export async function execute(calls: readonly Call[], limits: Limits): Promise<Finished[]> {
+export async function execute(calls: readonly CheckedCall[], limits: HandlerOptions): Promise<FinishedCall[]> {
   const { concurrency = 8 } = limits;
-  const finished: Finished[] = [];
+  const finished: FinishedCall[] = [];
   const queue = calls.entries();
   const work = async (): Promise<void> => {
     for (const [index, call] of queue) {
-      const { error, ...output }: Ending = isValid(call)
+      const { error, ...output }: Ending = isValidCall(call)
         ? await run(call, limits)
-        : failure(`Not run: ${call.rejection}`);
+        : errorOutput(`Not run: ${call.rejection}`);
       const { id, name, input, block } = call;
-      finished[index] = { id, name, input, result: resultOf(block, output), ...(error !== undefined && { error }) };
+      finished[index] = { id, name, input, result: toolResultOf(block, output), ...(error !== undefined && { error }) };
     }
   };
   await Promise.all(Array.from({ length: Math.min(concurrency, calls.length) }, work));
   return finished;
 }
 
-type Ending = Output & { error?: unknown };
+type Ending = ToolOutput & { error?: unknown };
 
-async function run({ entry, id, name, input }: ValidCall, limits: Limits): Promise<Ending> {
-  if (limits.signal?.aborted) return failure("Not run: the run was aborted first.");
-  if (!entry.run) return failure("Not run: this application has no handler for the tool.");
+async function run({ entry, id, name, input }: ValidCall, limits: HandlerOptions): Promise<Ending> {
+  if (limits.signal?.aborted) return errorOutput("Not run: the run was aborted first.");
+  if (!entry.run) return errorOutput("Not run: this application has no handler for the tool.");
 
   const timeoutMs = entry.timeoutMs ?? limits.timeoutMs ?? 120_000;
   const timeout = new AbortController();
@@ -64,9 +64,9 @@ async function run({ entry, id, name, input }: ValidCall, limits: Limits): Promi
     );
     timeout.signal.throwIfAborted();
   } catch (error) {
-    if (!signal.aborted) return { ...failure(`The tool failed: ${messageOf(error)}`), error };
+    if (!signal.aborted) return { ...errorOutput(`The tool failed: ${describeThrown(error)}`), error };
     const what = timeout.signal.aborted ? `timed out after ${timeoutMs} ms` : "was aborted";
-    return { ...failure(`The call ${what}. ${UNKNOWN_EFFECT}`), error };
+    return { ...errorOutput(`The call ${what}. ${UNKNOWN_EFFECT}`), error };
   } finally {
     clearTimeout(timer);
   }
@@ -74,6 +74,6 @@ async function run({ entry, id, name, input }: ValidCall, limits: Limits): Promi
   try {
     return entry.toOutput(returned);
   } catch (error) {
-    return { ...failure(`The tool ran, but its output cannot be sent: ${messageOf(error)}`), error };
+    return { ...errorOutput(`The tool ran, but its output cannot be sent: ${describeThrown(error)}`), error };
   }
 }

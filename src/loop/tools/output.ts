@@ -1,28 +1,28 @@
-import { contentBlock } from "../api/block-shapes.js";
-import { isBlank, textBlock } from "../api/blocks.js";
-import { mismatchesOf } from "../api/shape.js";
-import { asArray, asObject, asString, isObject, isSet, type JsonObject } from "../json/value.js";
+import { contentBlock } from "../../api/block-shapes.js";
+import { isBlank, textBlock } from "../../api/blocks.js";
+import { mismatchesOf } from "../../api/shape.js";
+import { asArray, asObject, asString, isObject, isSet, type JsonObject } from "../../json/value.js";
 
 /** The fields of a `tool_result` that say how the call went. */
-export interface Output {
+export interface ToolOutput {
   content?: unknown;
   is_error?: true;
 }
 
-export const failure = (text: string): Output => ({ content: text, is_error: true });
+export const errorOutput = (text: string): ToolOutput => ({ content: text, is_error: true });
 
 const STACK_FRAME =
   /^[ \t]+at .*(?:[\w.]\.\w+:\d+(?::\d+)?\)?|node:\S+|<anonymous>\)?|\((?:native|index \d+)\))(?: \{)?\r?$\n?/gm;
 
 /** What was thrown, in words. Some errors carry another's stack in their message, and that is left out too. */
-export function messageOf(thrown: unknown): string {
+export function describeThrown(thrown: unknown): string {
   const wordsOf = (each: unknown): string | undefined => asString(each) ?? asString(asObject(each).message);
   const { error, errors } = asObject(thrown);
   const text = wordsOf(thrown) || wordsOf(error) || asArray(errors).map(wordsOf).join("\n");
   return text.replace(STACK_FRAME, "").trim() || "No reason was given.";
 }
 
-export function outputOf(value: unknown): Output {
+export function outputOf(value: unknown): ToolOutput {
   if (value === undefined || isBlank(value)) return {};
   if (typeof value === "string") return { content: value };
   if (isOpaque(value)) throw new Error(`${typeNameOf(value)} has no JSON form. Return a string or plain data.`);
@@ -36,7 +36,7 @@ function replacer(_: string, value: unknown): unknown {
   if (typeof value === "bigint" || value instanceof RegExp) return String(value);
   if (typeof value !== "object") return value;
   if (value instanceof Map) return Object.fromEntries(value);
-  if (isError(value)) return { ...value, name: value.name, message: messageOf(value) };
+  if (isError(value)) return { ...value, name: value.name, message: describeThrown(value) };
   if (isOpaque(value)) return `[${typeNameOf(value)}, which has no JSON form]`;
   return hasHiddenState(value) ? [...(value as Iterable<unknown>)] : value;
 }
@@ -70,7 +70,7 @@ function isContent(value: unknown): boolean {
 }
 
 /** From the result of an MCP `tools/call`. Any other value is taken as a handler's own. */
-export function outputOfMcp(value: unknown): Output {
+export function outputOfMcp(value: unknown): ToolOutput {
   const { content, structuredContent, isError } = asObject(value);
   if (!Array.isArray(content)) return outputOf(value);
   const blocks = content.map((part) => blockOfMcp(asObject(part))).filter(({ text }) => !isBlank(text));

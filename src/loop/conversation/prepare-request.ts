@@ -1,15 +1,15 @@
-import { findModel, type ModelOverrides } from "../api/find-model.js";
-import { appendInstruction, callInstruction } from "../fixes/instruction.js";
-import { planStrict } from "../fixes/strict.js";
-import { type Edit, insert, remove } from "../json/edit.js";
-import { edited } from "../json/patch-value.js";
-import { asString, type JsonObject } from "../json/value.js";
-import { IndexedRequest } from "../request/indexed-request.js";
-import { isPending } from "../request/server-calls.js";
-import { leaveToModel } from "../rules/tool-choice/ask-instead.js";
+import { findModel, type ModelOverrides } from "../../api/find-model.js";
+import { appendInstruction, callInstruction } from "../../fixes/instruction.js";
+import { planStrict } from "../../fixes/strict.js";
+import { type Edit, insert, remove } from "../../json/edit.js";
+import { edited } from "../../json/patch-value.js";
+import { asString, type JsonObject } from "../../json/value.js";
+import { IndexedRequest } from "../../request/indexed-request.js";
+import { isPending } from "../../request/server-calls.js";
+import { leaveToModel } from "../../rules/tool-choice/ask-instead.js";
 import type { Feature } from "./features.js";
 
-export interface Wishes {
+export interface PrepareOptions {
   allows(feature: Feature): boolean;
   models: ModelOverrides | undefined;
   /** The application's words that wait for a place. */
@@ -19,7 +19,7 @@ export interface Wishes {
 }
 
 /** A request as it goes out. */
-export interface Draft {
+export interface PreparedRequest {
   request: JsonObject;
   uses: Feature[];
   /** Whether the instructions found a place in it. */
@@ -27,7 +27,10 @@ export interface Draft {
 }
 
 /** Adds `strict` and the instructions, and asks in words for a call that cannot be forced. */
-export function draftOf(body: JsonObject, { allows, models, instructions, isPaused }: Wishes): Draft {
+export function prepareRequest(
+  body: JsonObject,
+  { allows, models, instructions, isPaused }: PrepareOptions,
+): PreparedRequest {
   const name = String(body.model);
   const model = { ...findModel(name, models), ...(!allows("system-message") && { systemMessages: false }) };
   const { forcedCalls, structuredOutput, systemMessages } = model;

@@ -1,14 +1,14 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { findAll } from "../engine/run-rules.js";
-import { isObject, type JsonObject } from "../json/value.js";
-import { quote } from "../rules/describe.js";
-import { unknownField } from "../rules/shape/unknown-field.js";
-import { resolverFor } from "../schema/refs.js";
-import { walk } from "../schema/walk.js";
-import type { Parsed, Written } from "./input-type.js";
-import { requirePositive } from "./options.js";
-import { messageOf } from "./output.js";
-import { jsonSchemaParser, type Parser, standardSchemaParser } from "./parse.js";
+import { findAll } from "../../engine/run-rules.js";
+import { isObject, type JsonObject } from "../../json/value.js";
+import { quote } from "../../rules/describe.js";
+import { unknownField } from "../../rules/shape/unknown-field.js";
+import { resolverFor } from "../../schema/refs.js";
+import { walk } from "../../schema/walk.js";
+import { requirePositive } from "../require-positive.js";
+import type { ParsedInput, RawInput } from "./input-type.js";
+import { describeThrown } from "./output.js";
+import { type InputParser, jsonSchemaParser, standardSchemaParser } from "./parse.js";
 
 export interface ToolContext {
   /** Fires when the call times out or the run is aborted. */
@@ -27,12 +27,12 @@ export interface ToolSpec<Name extends string, Schema> {
   /** What the model is shown, for a Standard Schema that cannot describe itself. */
   jsonSchema?: object;
   /** Returns a string, content blocks, or any value that JSON can hold. */
-  run?(input: NoInfer<Parsed<Schema>>, context: ToolContext): unknown;
+  run?(input: NoInfer<ParsedInput<Schema>>, context: ToolContext): unknown;
   /** In place of the run's own `timeoutMs`. */
   timeoutMs?: number;
   /** A tool is made strict wherever that is safe, unless this is `false`. */
   strict?: boolean;
-  input_examples?: readonly NoInfer<Written<Schema>>[];
+  input_examples?: readonly NoInfer<RawInput<Schema>>[];
   defer_loading?: boolean;
   cache_control?: { type: "ephemeral"; ttl?: "5m" | "1h" };
   allowed_callers?: readonly string[];
@@ -43,7 +43,7 @@ export interface Tool<Name extends string = string, Input = unknown> {
   readonly name: Name;
   /** In the API's shape, with the schema as it was written. */
   readonly definition: JsonObject;
-  readonly parse: Parser;
+  readonly parse: InputParser;
   readonly timeoutMs?: number | undefined;
   run?(input: Input, context: ToolContext): unknown;
 }
@@ -51,7 +51,7 @@ export interface Tool<Name extends string = string, Input = unknown> {
 /** Defines a tool for `runTools` and `callTool`. Throws a `TypeError` on a definition that the API would refuse. */
 export function tool<const Name extends string, const Schema extends object>(
   spec: ToolSpec<Name, Schema>,
-): Tool<Name, Parsed<Schema>> {
+): Tool<Name, ParsedInput<Schema>> {
   const { input, jsonSchema, run, timeoutMs, strict, ...fields } = spec;
   try {
     if (run !== undefined && typeof run !== "function") throw new Error("run is not a function.");
@@ -59,12 +59,12 @@ export function tool<const Name extends string, const Schema extends object>(
     requirePositive({ timeoutMs });
     const input_schema = jsonSchema ?? (isStandard(input) ? jsonSchemaOf(input) : input);
     const definition = { ...fields, input_schema, ...(strict === false && { strict }) };
-    vet(definition);
+    validateDefinition(definition);
     if (!isStandard(input)) requireTargets(input);
     const parse = isStandard(input) ? standardSchemaParser(input) : jsonSchemaParser(input);
     return { name: spec.name, definition, parse, timeoutMs, ...(run && { run }) };
   } catch (error) {
-    throw new TypeError(`Tool ${quote(spec.name)} cannot be used: ${messageOf(error)}`);
+    throw new TypeError(`Tool ${quote(spec.name)} cannot be used: ${describeThrown(error)}`);
   }
 }
 
@@ -82,7 +82,7 @@ function jsonSchemaOf(schema: StandardSchemaV1): JsonObject {
   return converted;
 }
 
-function vet(definition: JsonObject): void {
+function validateDefinition(definition: JsonObject): void {
   // Deferral and callers depend on the other tools, and are judged with them.
   const { defer_loading: _, allowed_callers: __, ...alone } = definition;
   const faults = findAll({ tools: [alone] }, { part: "tools", skipAdvice: true, rules: { [unknownField.id]: "error" } })

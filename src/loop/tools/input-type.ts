@@ -1,10 +1,12 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { JsonObject } from "../json/value.js";
+import type { JsonObject } from "../../json/value.js";
 
 /** What a handler receives. */
-export type Parsed<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Schema> : ObjectOf<Schema>;
+export type ParsedInput<Schema> = Schema extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<Schema>
+  : ObjectOf<Schema>;
 /** What the model writes. */
-export type Written<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferInput<Schema> : ObjectOf<Schema>;
+export type RawInput<Schema> = Schema extends StandardSchemaV1 ? StandardSchemaV1.InferInput<Schema> : ObjectOf<Schema>;
 
 /** The type that a literal JSON Schema describes. Where it uses other keywords, the type is wider than the schema. */
 type ValueOf<Schema> = Schema extends { const: infer Value }

@@ -1,18 +1,19 @@
 import { asObject, isSet, type JsonObject } from "../json/value.js";
 import { quote } from "../rules/describe.js";
 import type { Client } from "./client.js";
-import { Conversation } from "./conversation.js";
+import { Conversation } from "./conversation/conversation.js";
+import { messagesResourceOf } from "./conversation/send.js";
 import { ToolLoopError } from "./error.js";
-import { type Options, requirePositive } from "./options.js";
-import { messageOf } from "./output.js";
-import { endpointOf } from "./send.js";
-import { readToolbox, type Toolbox } from "./toolbox.js";
+import type { LoopOptions } from "./options.js";
+import { requirePositive } from "./require-positive.js";
+import { describeThrown } from "./tools/output.js";
+import { readToolbox, type Toolbox } from "./tools/toolbox.js";
 
 /** Checks the arguments, then does the work. Whatever fails from there on is thrown together with the history. */
-export async function converse<T>(
+export async function withConversation<T>(
   client: Client,
   params: JsonObject,
-  options: Options,
+  options: LoopOptions,
   work: (conversation: Conversation, toolbox: Toolbox) => Promise<T>,
 ): Promise<T> {
   const { maxSteps, maxTokensLimit, maxRetries, signal } = options;
@@ -22,13 +23,13 @@ export async function converse<T>(
   const toolbox = readToolbox(params.tools);
   validateParams(params, toolbox);
 
-  const conversation = new Conversation(endpointOf(client), { ...params, tools: toolbox.definitions }, options);
+  const conversation = new Conversation(messagesResourceOf(client), { ...params, tools: toolbox.definitions }, options);
   try {
     return await work(conversation, toolbox);
   } catch (cause) {
     if (cause instanceof ToolLoopError) throw cause;
     if (signal?.aborted) throw new ToolLoopError("The run was aborted.", "aborted", conversation.close(), { cause });
-    throw new ToolLoopError(messageOf(cause), "error", conversation.close(), { cause });
+    throw new ToolLoopError(describeThrown(cause), "error", conversation.close(), { cause });
   }
 }
 

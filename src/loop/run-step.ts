@@ -5,17 +5,17 @@ import { meetsChoice } from "../api/tool-choice.js";
 import { asArray, asObject } from "../json/value.js";
 import { quote } from "../rules/describe.js";
 import { untilAborted } from "./abort.js";
-import { type Call, clientCallsIn, isValid, notRun, vetCalls } from "./calls.js";
-import type { Conversation } from "./conversation.js";
+import { type CheckedCall, checkCalls, clientCallsIn, isValidCall, notRun } from "./calls/check-calls.js";
+import type { Conversation } from "./conversation/conversation.js";
+import { resumptionTokenOf } from "./conversation/response.js";
 import { ToolLoopError } from "./error.js";
-import { resumptionTokenOf } from "./response.js";
-import type { Toolbox } from "./toolbox.js";
+import type { Toolbox } from "./tools/toolbox.js";
 
-export interface Turn {
+export interface StepResult {
   message: ApiMessage;
   /** `answer`: it has calls that wait for results. `resume`: the server has more to do. */
   next: "answer" | "resume" | "stop";
-  calls: Call[];
+  calls: CheckedCall[];
   /** Whether it holds what `tool_choice` asks for. */
   meetsChoice: boolean;
 }
@@ -24,7 +24,11 @@ export interface Turn {
  * Asks until there is a response to act on, or one that ends the run.
  * `serverCallsCount` says whether the call of a server tool meets a forced choice.
  */
-export async function takeTurn(conversation: Conversation, toolbox: Toolbox, serverCallsCount: boolean): Promise<Turn> {
+export async function runStep(
+  conversation: Conversation,
+  toolbox: Toolbox,
+  serverCallsCount: boolean,
+): Promise<StepResult> {
   const { maxRetries = 2, signal } = conversation.options;
   const { choice } = conversation;
 
@@ -45,15 +49,15 @@ export async function takeTurn(conversation: Conversation, toolbox: Toolbox, ser
       return { message, next: "stop", calls: [], meetsChoice: false };
     }
 
-    const calls = await untilAborted(signal, () => vetCalls(reply, conversation, toolbox));
+    const calls = await untilAborted(signal, () => checkCalls(reply, conversation, toolbox));
     conversation.keep(reply, isPaused);
     const serverWork = serverCallsCount ? content.filter(isServerBlock) : [];
-    const met = calls.some(isValid) || meetsChoice(choice, serverWork);
+    const met = calls.some(isValidCall) || meetsChoice(choice, serverWork);
     const next = calls.length > 0 ? "answer" : isPaused ? "resume" : "stop";
     if (met || isPaused) return { message, next, calls, meetsChoice: met };
 
     conversation.answer(calls.map(({ block, rejection = "" }) => notRun(block, rejection)));
-    if (retriesLeft <= 0) throw noCall(conversation, calls.at(-1)?.rejection);
+    if (retriesLeft <= 0) throw noCallError(conversation, calls.at(-1)?.rejection);
   }
 }
 
@@ -71,7 +75,7 @@ function prepareRetry({ stop_reason, content, incomplete_content }: ApiMessage, 
   return stop_reason === "max_tokens" && (wasCalling || conversation.forcesCall) && conversation.raiseMaxTokens();
 }
 
-export function noCall(conversation: Conversation, rejection?: string): ToolLoopError {
+export function noCallError(conversation: Conversation, rejection?: string): ToolLoopError {
   const { type, name } = conversation.choice;
   const wanted = type === "tool" ? `valid call to ${quote(name)}` : "valid call";
   const why = rejection ? ` The last one was not run: ${rejection}` : "";

@@ -1,19 +1,19 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { formatPath } from "../json/value.js";
-import { validateInput } from "../schema/validate.js";
+import { formatPath } from "../../json/value.js";
+import { validateInput } from "../../schema/validate.js";
 
 /** The input as a handler takes it, or what is wrong with it, in words for the model. */
-export type Parsing = { value: unknown; problems?: undefined } | { problems: string[] };
-export type Parser = (input: unknown) => Parsing | Promise<Parsing>;
+export type ParseResult = { value: unknown; problems?: undefined } | { problems: string[] };
+export type InputParser = (input: unknown) => ParseResult | Promise<ParseResult>;
 
-export function jsonSchemaParser(schema: unknown): Parser {
+export function jsonSchemaParser(schema: unknown): InputParser {
   return (value) => {
     const problems = validateInput(schema, value).map(({ message }) => message);
     return problems.length > 0 ? { problems } : { value };
   };
 }
 
-export function standardSchemaParser(schema: StandardSchemaV1): Parser {
+export function standardSchemaParser(schema: StandardSchemaV1): InputParser {
   return async (input) => {
     const result = await schema["~standard"].validate(input);
     if (!result.issues) return { value: result.value };

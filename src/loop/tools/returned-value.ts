@@ -1,4 +1,4 @@
-import { formatCount } from "../text/words.js";
+import { formatCount } from "../../text/words.js";
 import { isError } from "./output.js";
 
 /** A generator that never waits would keep the timeout from firing. */

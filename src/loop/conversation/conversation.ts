@@ -1,28 +1,28 @@
-import { findModel } from "../api/find-model.js";
-import { Rejection } from "../api/rejection.js";
-import { isForced } from "../api/tool-choice.js";
-import { addUsage } from "../api/usage.js";
-import { type Change, toChange } from "../engine/repair.js";
-import { runRepair } from "../engine/run-repair.js";
-import { undoRenames } from "../engine/undo-renames.js";
-import type { Edit } from "../json/edit.js";
-import { edited } from "../json/patch-value.js";
-import { asArray, asObject, type JsonObject } from "../json/value.js";
-import { IndexedRequest } from "../request/indexed-request.js";
-import { isPending } from "../request/server-calls.js";
-import { failureOf } from "../rules/server/close-call.js";
-import { untilAborted } from "./abort.js";
-import type { Endpoint, Progress } from "./client.js";
-import { type Draft, draftOf } from "./draft.js";
+import { findModel } from "../../api/find-model.js";
+import { Rejection } from "../../api/rejection.js";
+import { isForced } from "../../api/tool-choice.js";
+import { addUsage } from "../../api/usage.js";
+import { type Change, toChange } from "../../engine/repair.js";
+import { runRepair } from "../../engine/run-repair.js";
+import { undoRenames } from "../../engine/undo-renames.js";
+import type { Edit } from "../../json/edit.js";
+import { edited } from "../../json/patch-value.js";
+import { asArray, asObject, type JsonObject } from "../../json/value.js";
+import { IndexedRequest } from "../../request/indexed-request.js";
+import { isPending } from "../../request/server-calls.js";
+import { failureOf } from "../../rules/server/close-call.js";
+import { untilAborted } from "../abort.js";
+import type { MessagesResource, RunState } from "../client.js";
+import type { LoopOptions } from "../options.js";
 import { blamedFeature, type Feature, rememberRefused, wasRefused } from "./features.js";
-import type { Options } from "./options.js";
-import { fieldsAfter, isSilent, resumptionTokenOf } from "./response.js";
-import { type Received, send } from "./send.js";
+import { type PreparedRequest, prepareRequest } from "./prepare-request.js";
+import { fieldsAfter, isEmptyResponse, resumptionTokenOf } from "./response.js";
+import { type ReceivedResponse, send } from "./send.js";
 
 /** Each refusal that is answered changes the request, so this is only a backstop. */
 const MAX_REFUSALS = 8;
 
-export type Reply = Received & { draft: Draft };
+export type ModelResponse = ReceivedResponse & { prepared: PreparedRequest };
 
 /**
  * The history, and the requests that extend it. It only ever grows at its end, since thinking and the cache are bound
@@ -35,19 +35,19 @@ export class Conversation {
   #instructions: string[] = [];
   #isPaused = false;
   /** The request that a resumption token must go with. */
-  #resumption: Draft | undefined;
+  #resumption: PreparedRequest | undefined;
   readonly #changes: Change[] = [];
   readonly #renamings: ((call: JsonObject) => Edit[])[] = [];
   readonly #refused = new Set<Feature>();
   readonly #maxTokensLimit: number;
 
   constructor(
-    readonly endpoint: Endpoint,
+    readonly endpoint: MessagesResource,
     body: JsonObject,
-    readonly options: Options,
+    readonly options: LoopOptions,
   ) {
     this.#body = body;
-    this.#mend();
+    this.#repair();
     const { maxOutputTokens = Number.POSITIVE_INFINITY } = findModel(String(body.model), options.models);
     this.#maxTokensLimit = Math.min(options.maxTokensLimit ?? 4 * Number(body.max_tokens), maxOutputTokens);
   }
@@ -82,42 +82,42 @@ export class Conversation {
   }
 
   /** Gets the next response. The history takes it only through `keep`. */
-  async ask(): Promise<Reply> {
+  async ask(): Promise<ModelResponse> {
     const { signal, onCall } = this.options;
-    const declared: Options["onCall"] = (call) => {
+    const declared: LoopOptions["onCall"] = (call) => {
       const { name, input } = this.asDeclared({ type: "tool_use", ...call });
       return onCall?.({ id: call.id, name: String(name), input });
     };
     const options = { ...this.options, onCall: onCall && declared };
-    if (!this.#resumption) this.#mend();
+    if (!this.#resumption) this.#repair();
     for (let refusals = 0; ; refusals++) {
-      const draft = this.#resumption ?? this.#draft();
+      const prepared = this.#resumption ?? this.#prepared();
       try {
-        const received = await untilAborted(signal, () => send(this.endpoint, draft.request, options));
+        const received = await untilAborted(signal, () => send(this.endpoint, prepared.request, options));
         this.#usage = addUsage(this.#usage, received.message.usage);
         // Only a request that passes without the feature shows that the feature was to blame.
         if (refusals > 0) for (const each of this.#refused) rememberRefused(this.endpoint, each, this.#body);
-        return { ...received, draft };
+        return { ...received, prepared };
       } catch (error) {
         const { status, message } = asObject(error);
         const mayRecover = status === 400 && refusals < MAX_REFUSALS && !this.#resumption;
-        if (!mayRecover || !this.#recover(String(message), draft)) throw error;
+        if (!mayRecover || !this.#recover(String(message), prepared)) throw error;
       }
     }
   }
 
-  keep({ message, draft }: Reply, isPaused: boolean): void {
+  keep({ message, prepared }: ModelResponse, isPaused: boolean): void {
     const reply = message.content.length > 0 ? [{ role: "assistant", content: message.content }] : [];
-    const messages = [...asArray(draft.request.messages), ...reply];
+    const messages = [...asArray(prepared.request.messages), ...reply];
     const token = isPaused ? resumptionTokenOf(message) : undefined;
-    const resumed = { ...draft.request, messages, resumption: { type: "enabled", token } };
-    this.#resumption = token ? { ...draft, request: resumed } : undefined;
-    this.#isPaused = isPaused && (this.#isPaused || !isSilent(message));
-    if (isSilent(message)) return;
+    const resumed = { ...prepared.request, messages, resumption: { type: "enabled", token } };
+    this.#resumption = token ? { ...prepared, request: resumed } : undefined;
+    this.#isPaused = isPaused && (this.#isPaused || !isEmptyResponse(message));
+    if (isEmptyResponse(message)) return;
 
     this.#body = { ...fieldsAfter(message, this.#body), messages };
-    this.#sentTools = draft.request.tools;
-    if (draft.instructs) this.#instructions = [];
+    this.#sentTools = prepared.request.tools;
+    if (prepared.instructs) this.#instructions = [];
   }
 
   answer(results: readonly JsonObject[]): void {
@@ -125,10 +125,10 @@ export class Conversation {
   }
 
   /** The history as it stands, for a caller who is going to answer its last call. */
-  progress(): Progress {
+  progress(): RunState {
     return {
       messages: [...asArray(this.#body.messages)],
-      tools: [...asArray(this.#sentTools ?? this.#draft().request.tools)],
+      tools: [...asArray(this.#sentTools ?? this.#prepared().request.tools)],
       usage: this.#usage,
       changes: this.#changes,
       heldInstructions: this.#instructions,
@@ -136,11 +136,11 @@ export class Conversation {
   }
 
   /** The history, made ready for a user message: an open server call would forbid one. */
-  close(): Progress {
+  close(): RunState {
     const open = new IndexedRequest(this.#body).serverCalls.filter(isPending);
     const failures = open.flatMap((call) => failureOf(call) ?? []);
     if (failures.length > 0) this.#append({ role: "assistant", content: failures });
-    this.#mend();
+    this.#repair();
     return this.progress();
   }
 
@@ -148,23 +148,23 @@ export class Conversation {
     this.#body = { ...this.#body, messages: [...asArray(this.#body.messages), message] };
   }
 
-  #draft(): Draft {
+  #prepared(): PreparedRequest {
     const allows = (feature: Feature): boolean =>
       !(feature === "strict-field" && this.options.strict === false) &&
       !this.#refused.has(feature) &&
       !wasRefused(this.endpoint, feature, this.#body);
     const { models } = this.options;
-    return draftOf(this.#body, { allows, models, instructions: this.#instructions, isPaused: this.#isPaused });
+    return prepareRequest(this.#body, { allows, models, instructions: this.#instructions, isPaused: this.#isPaused });
   }
 
   /** Whether the refusal has led to a change that is worth another attempt. */
-  #recover(refusal: string, { uses }: Draft): boolean {
+  #recover(refusal: string, { uses }: PreparedRequest): boolean {
     const feature = blamedFeature(uses, new Rejection(refusal));
     if (feature) this.#refused.add(feature);
-    return feature !== undefined || this.#mend(refusal);
+    return feature !== undefined || this.#repair(refusal);
   }
 
-  #mend(refusal?: string): boolean {
+  #repair(refusal?: string): boolean {
     const mending = runRepair(this.#body, { models: this.options.models, refusal, skipAdvice: true });
     if (mending.fixed.length === 0) return false;
     this.#body = asObject(mending.request);

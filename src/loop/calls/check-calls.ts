@@ -1,14 +1,14 @@
-import { fitsChoice, sinceFallback } from "../api/tool-choice.js";
-import { asString, isSet, type JsonObject } from "../json/value.js";
-import { quote } from "../rules/describe.js";
-import { listSome } from "../text/words.js";
-import type { Conversation, Reply } from "./conversation.js";
-import { failure, messageOf, type Output } from "./output.js";
-import type { Entry, Toolbox } from "./toolbox.js";
+import { fitsChoice, sinceFallback } from "../../api/tool-choice.js";
+import { asString, isSet, type JsonObject } from "../../json/value.js";
+import { quote } from "../../rules/describe.js";
+import { listSome } from "../../text/words.js";
+import type { Conversation, ModelResponse } from "../conversation/conversation.js";
+import { describeThrown, errorOutput, type ToolOutput } from "../tools/output.js";
+import type { Toolbox, ToolboxEntry } from "../tools/toolbox.js";
 
 const MAX_LISTED = 20;
 
-interface Made {
+interface CallFields {
   block: JsonObject;
   id: string;
   /** As it was declared. */
@@ -17,33 +17,38 @@ interface Made {
   input: unknown;
 }
 
-export type ValidCall = Made & { entry: Entry; rejection?: undefined };
+export type ValidCall = CallFields & { entry: ToolboxEntry; rejection?: undefined };
 /** A client call, which may run unless it has a `rejection` to tell the model. */
-export type Call = ValidCall | (Made & { rejection: string });
+export type CheckedCall = ValidCall | (CallFields & { rejection: string });
 
-export const isValid = (call: Call): call is ValidCall => call.rejection === undefined;
+export const isValidCall = (call: CheckedCall): call is ValidCall => call.rejection === undefined;
 
 export const clientCallsIn = (content: readonly JsonObject[]): JsonObject[] =>
   sinceFallback(content).filter(({ type }) => type === "tool_use");
 
-export function resultOf({ id, toolset_name }: JsonObject, output: Output): JsonObject {
+export function toolResultOf({ id, toolset_name }: JsonObject, output: ToolOutput): JsonObject {
   return { type: "tool_result", tool_use_id: id, ...(isSet(toolset_name) && { toolset_name }), ...output };
 }
 
-export const notRun = (block: JsonObject, why: string): JsonObject => resultOf(block, failure(`Not run: ${why}`));
+export const notRun = (block: JsonObject, why: string): JsonObject =>
+  toolResultOf(block, errorOutput(`Not run: ${why}`));
 
 /** Decides which of a response's calls may run. */
-export async function vetCalls(reply: Reply, conversation: Conversation, { entries }: Toolbox): Promise<Call[]> {
+export async function checkCalls(
+  reply: ModelResponse,
+  conversation: Conversation,
+  { entries }: Toolbox,
+): Promise<CheckedCall[]> {
   const { choice } = conversation;
-  const calls: Call[] = [];
+  const calls: CheckedCall[] = [];
   const seen = new Set<unknown>();
 
-  async function judge(block: JsonObject, input: unknown, entry: Entry | undefined): Promise<string | Verdict> {
+  async function check(block: JsonObject, input: unknown, entry: ToolboxEntry | undefined): Promise<string | Verdict> {
     if (choice.type === "none") return "no tool may be called in this turn.";
     if (!entry)
       return `there is no tool named ${quote(block.name)}. The tools are: ${listSome(namesIn(reply), MAX_LISTED)}.`;
     if (!fitsChoice(choice, block)) return `only ${quote(choice.name)} may be called in this turn.`;
-    if (choice.disable_parallel_tool_use && calls.some(isValid)) return "only one call may be made in a turn.";
+    if (choice.disable_parallel_tool_use && calls.some(isValidCall)) return "only one call may be made in a turn.";
     if (seen.has(block.id)) return "an earlier call in this turn has the same id.";
     if (reply.isBroken(block)) return "the input is not valid JSON. Call the tool again.";
     const parsing = await parse(entry, input);
@@ -54,7 +59,7 @@ export async function vetCalls(reply: Reply, conversation: Conversation, { entri
   for (const block of clientCallsIn(reply.message.content)) {
     const { name, input, toolset_name } = conversation.asDeclared(block);
     const made = { block, id: String(block.id), name: String(name), input };
-    const verdict = await judge(block, input, entries.get(toolset_name ?? name));
+    const verdict = await check(block, input, entries.get(toolset_name ?? name));
     calls.push(typeof verdict === "string" ? { ...made, rejection: verdict } : { ...made, ...verdict });
     seen.add(block.id);
   }
@@ -63,17 +68,17 @@ export async function vetCalls(reply: Reply, conversation: Conversation, { entri
 
 type Verdict = Pick<ValidCall, "entry" | "input">;
 
-async function parse(entry: Entry, input: unknown): Promise<Awaited<ReturnType<Entry["parse"]>>> {
+async function parse(entry: ToolboxEntry, input: unknown): Promise<Awaited<ReturnType<ToolboxEntry["parse"]>>> {
   try {
     // A copy, since a handler that changed its input would change the history.
     return await entry.parse(structuredClone(input));
   } catch (error) {
-    return { problems: [messageOf(error)] };
+    return { problems: [describeThrown(error)] };
   }
 }
 
-function namesIn({ draft }: Reply): string[] {
-  return (draft.request.tools as JsonObject[]).flatMap(({ name, defer_loading }) =>
+function namesIn({ prepared }: ModelResponse): string[] {
+  return (prepared.request.tools as JsonObject[]).flatMap(({ name, defer_loading }) =>
     defer_loading ? [] : (asString(name) ?? []),
   );
 }

@@ -1,24 +1,24 @@
-import { asObject, isObject, isSet, type JsonObject } from "../json/value.js";
-import { readTool } from "../request/tools.js";
-import { quote } from "../rules/describe.js";
-import { type Output, outputOf, outputOfMcp } from "./output.js";
-import { jsonSchemaParser, type Parser } from "./parse.js";
+import { asObject, isObject, isSet, type JsonObject } from "../../json/value.js";
+import { readTool } from "../../request/tools.js";
+import { quote } from "../../rules/describe.js";
+import { outputOf, outputOfMcp, type ToolOutput } from "./output.js";
+import { type InputParser, jsonSchemaParser } from "./parse.js";
 import type { Tool } from "./tool.js";
 
 /** An entry of `tools`, of whichever kind. */
-export interface Entry extends Omit<Tool, "name"> {
-  toOutput(returned: unknown): Output;
+export interface ToolboxEntry extends Omit<Tool, "name"> {
+  toOutput(returned: unknown): ToolOutput;
 }
 
 export interface Toolbox {
   definitions: JsonObject[];
   /** By the name that was declared. A toolset goes by the name of its family. */
-  entries: ReadonlyMap<unknown, Entry>;
+  entries: ReadonlyMap<unknown, ToolboxEntry>;
 }
 
 export function readToolbox(tools: unknown): Toolbox {
   if (!Array.isArray(tools)) throw new TypeError("tools must be a list.");
-  const entries = new Map<unknown, Entry>();
+  const entries = new Map<unknown, ToolboxEntry>();
   const definitions = tools.map((each, index) => {
     if (!isObject(each)) throw new TypeError(`tools[${index}] is not a tool.`);
     const entry = readEntry(each);
@@ -30,7 +30,7 @@ export function readToolbox(tools: unknown): Toolbox {
   return { definitions, entries };
 }
 
-function readEntry(value: JsonObject): Entry {
+function readEntry(value: JsonObject): ToolboxEntry {
   if (isObject(value.definition)) return { ...(value as unknown as Tool), toOutput: outputOf };
   if (isSet(value.input)) throw new TypeError(`Tool ${quote(value.name)} must be wrapped in tool().`);
 
@@ -51,6 +51,6 @@ function readEntry(value: JsonObject): Entry {
 /** A tool made with the SDK's helpers has a `parse` that throws. */
 type Parse = (input: unknown) => unknown;
 
-function ownParser(parse: Parse): Parser {
+function ownParser(parse: Parse): InputParser {
   return async (input) => ({ value: await parse(input) });
 }

@@ -1,9 +1,9 @@
-import { isBlank, isThinking } from "../api/blocks.js";
-import type { ApiMessage } from "../api/stream-events.js";
-import { asObject, asString, isObject, type JsonObject } from "../json/value.js";
+import { isBlank, isThinking } from "../../api/blocks.js";
+import type { ApiMessage } from "../../api/stream-events.js";
+import { asObject, asString, isObject, type JsonObject } from "../../json/value.js";
 
 /** It has nothing that could stand as a message. */
-export const isSilent = ({ content }: ApiMessage): boolean =>
+export const isEmptyResponse = ({ content }: ApiMessage): boolean =>
   content.every(({ type, text }) => isThinking(type) || isBlank(text));
 
 export function resumptionTokenOf({ stop_details }: ApiMessage): string | undefined {

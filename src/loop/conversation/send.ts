@@ -1,27 +1,31 @@
-import { MessageAssembler } from "../api/stream-assemble.js";
-import type { ApiMessage } from "../api/stream-events.js";
-import type { StreamEvent } from "../api/stream-sse.js";
-import { asObject, type JsonObject } from "../json/value.js";
-import type { Client, Endpoint } from "./client.js";
-import type { Options } from "./options.js";
+import { MessageAssembler } from "../../api/stream-assemble.js";
+import type { ApiMessage } from "../../api/stream-events.js";
+import type { StreamEvent } from "../../api/stream-sse.js";
+import { asObject, type JsonObject } from "../../json/value.js";
+import type { Client, MessagesResource } from "../client.js";
+import type { LoopOptions } from "../options.js";
 
 /** Above this, the SDK refuses to wait for a response that is not streamed. */
 const MAX_TOKENS_UNSTREAMED = 21_333;
 
-export interface Received {
+export interface ReceivedResponse {
   message: ApiMessage;
   /** Whether a call's input arrived as something other than JSON. */
   isBroken(call: JsonObject): boolean;
 }
 
-export function endpointOf(client: Client): Endpoint {
-  const endpoint = (asObject(client).messages ?? client) as Endpoint | undefined;
+export function messagesResourceOf(client: Client): MessagesResource {
+  const endpoint = (asObject(client).messages ?? client) as MessagesResource | undefined;
   if (typeof endpoint?.create === "function") return endpoint;
   throw new TypeError("The first argument must be a client of the Anthropic SDK, or its beta.");
 }
 
 /** Makes one request. It streams where anyone is listening, or the response may take long. */
-export async function send(endpoint: Endpoint, request: JsonObject, options: Options): Promise<Received> {
+export async function send(
+  endpoint: MessagesResource,
+  request: JsonObject,
+  options: LoopOptions,
+): Promise<ReceivedResponse> {
   const { signal, requestOptions, onText, onCall, onEvent } = options;
   const create = (body: JsonObject): PromiseLike<unknown> =>
     endpoint.create(body as never, { ...asObject(requestOptions), signal } as never);
