@@ -7,6 +7,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [SEPARATE[mode] ?? "test/**/*.test.ts"],
     exclude: mode in SEPARATE ? [] : Object.values(SEPARATE),
+    silent: "passed-only",
     testTimeout: 60_000,
     hookTimeout: 300_000,
   },

@@ -1,4 +1,4 @@
-import { endsWithCallInstruction } from "../fixes/instruction.js";
+import { withoutOwnInstruction } from "../fixes/instruction.js";
 import { type Edit, set } from "../json/edit.js";
 import { asArray, asObject, asText, isSet, type JsonObject } from "../json/value.js";
 
@@ -16,5 +16,5 @@ function isOwnSystemMessage({ role, content, clear_at, output_config }: JsonObje
   if (role !== "system" || isSet(clear_at) || isSet(output_config)) return false;
   // Some frameworks store a string as one text block.
   const text = Array.isArray(content) && content.length === 1 ? asObject(content[0]).text : content;
-  return endsWithCallInstruction(asText(text));
+  return withoutOwnInstruction(asText(text)) !== asText(text);
 }

@@ -11,11 +11,18 @@ export function callInstruction(toolName: string | undefined): string {
   return `You must call ${call} now. Begin your response with the call.`;
 }
 
-/** Whether the last paragraph of a text is a `callInstruction`. Stored histories hold these exact words. */
-export function endsWithCallInstruction(text: string): boolean {
-  return /(?:^|\n\n)You must call (?:one of the available tools|the tool ".{1,300}") now\. Begin your response with the call\.$/.test(
-    text,
-  );
+/** Sent when the closing turn of a tool loop comes back empty. */
+export const ANSWER_NOW = "Answer this request now, from the results so far, and say what is still missing.";
+
+/** Stored histories hold these exact words. */
+const CALL_INSTRUCTION =
+  /(?:^|\n\n)You must call (?:one of the available tools|the tool ".{1,300}") now\. Begin your response with the call\.$/;
+
+export const endsWithCallInstruction = (text: string): boolean => CALL_INSTRUCTION.test(text);
+
+/** A text without its last paragraph, if that is one of toolmend's own instructions. */
+export function withoutOwnInstruction(text: string): string {
+  return text.endsWith(ANSWER_NOW) ? text.slice(0, -ANSWER_NOW.length).trimEnd() : text.replace(CALL_INSTRUCTION, "");
 }
 
 /** Puts the application's own words at the end of the conversation. Gives no edit where no place is legal. */

@@ -13,3 +13,12 @@ export async function untilAborted<T>(signal: AbortSignal | undefined, work: () 
     signal?.removeEventListener("abort", stop);
   }
 }
+
+export async function delay(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const elapsed = (): Promise<void> =>
+    new Promise((resolve) => {
+      timer = setTimeout(resolve, ms);
+    });
+  await untilAborted(signal, elapsed).finally(() => clearTimeout(timer));
+}

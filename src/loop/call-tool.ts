@@ -2,7 +2,7 @@ import { asArray, asObject, isSet, type JsonObject } from "../json/value.js";
 import { isValidCall, notRun } from "./calls/check-calls.js";
 import type { Client, LoopParams, LoopResult, ToolEntry } from "./client.js";
 import { ToolLoopError } from "./error.js";
-import { DEFAULT_MAX_STEPS, type LoopOptions } from "./options.js";
+import { DEFAULT_MAX_STEPS, LOOP_OPTIONS, type LoopOptions, warnOfMistakes } from "./options.js";
 import { noCallError, runStep } from "./run-step.js";
 import type { Tool } from "./tools/tool.js";
 import { withConversation } from "./with-conversation.js";
@@ -45,6 +45,13 @@ type Declined<Allowed> = true extends Allowed ? { name: null; input: { reason: s
 
 type ForcedChoice = ({ type: "any" } | { type: "tool"; name: string }) & { disable_parallel_tool_use?: boolean };
 
+export type CallResult<
+  C extends Client,
+  Tools extends readonly unknown[] = readonly Tool[],
+  Choice = { type: "any" },
+  Allowed = false,
+> = LoopResult<C> & { id: string } & (Chosen<CallOf<Tools[number]>, Choice> | Declined<Allowed>);
+
 /** Gets one valid call from the model, and does not run it. Throws a `ToolLoopError` if there is none. */
 export async function callTool<
   C extends Client,
@@ -55,8 +62,9 @@ export async function callTool<
   client: C,
   params: Omit<LoopParams<C>, "tool_choice" | "tools"> & { tools: Tools; tool_choice?: Choice },
   options: CallOptions<C> & { allowDecline?: Allowed } = {},
-): Promise<LoopResult<C> & { id: string } & (Chosen<CallOf<Tools[number]>, Choice> | Declined<Allowed>)> {
+): Promise<CallResult<C, Tools, Choice, Allowed>> {
   const { maxSteps = DEFAULT_MAX_STEPS, allowDecline } = options;
+  warnOfMistakes(options, { ...LOOP_OPTIONS, allowDecline: true });
   const forced = forcing(asObject(params));
 
   return withConversation(

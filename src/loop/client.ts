@@ -1,6 +1,6 @@
 import type { Change } from "../engine/repair.js";
 import type { JsonObject } from "../json/value.js";
-import type { Tool, ToolContext } from "./tools/tool.js";
+import type { ApprovalCheck, Tool, ToolContext } from "./tools/tool.js";
 
 // Every type here is read off the user's own client. So `client.beta` takes beta fields, a newer SDK takes newer
 // ones, and our declarations name no package that the user may lack.
@@ -19,6 +19,11 @@ type SdkParams<C extends Client> = Parameters<Create<C>>[0];
 type ItemOf<Owner, Field extends string> = Owner extends { [Key in Field]?: readonly (infer Item)[] } ? Item : never;
 
 export type MessageOf<C extends Client> = Extract<Awaited<ReturnType<Create<C>>>, { content: unknown }>;
+type SdkEvent<Response> = Response extends AsyncIterable<infer Event> ? Event : never;
+/** The SDK's stream events, which narrow by `type`. Other fields can be read as `unknown`. */
+export type EventOf<C extends Client> = [SdkEvent<Awaited<ReturnType<Create<C>>>>] extends [never]
+  ? never
+  : (SdkEvent<Awaited<ReturnType<Create<C>>>> | { type: "ping" | "error" }) & JsonObject;
 export type RequestOptionsOf<C extends Client> =
   Create<C> extends (params: never, options?: infer Options) => unknown ? Omit<Options, "signal"> : never;
 
@@ -31,6 +36,7 @@ interface McpTool {
 
 interface Handled {
   run?(input: JsonObject, context: ToolContext): unknown;
+  needsApproval?: boolean | ApprovalCheck<JsonObject>;
   timeoutMs?: number;
 }
 
@@ -71,3 +77,6 @@ export interface LoopResult<C extends Client>
   /** The last response. */
   message: MessageOf<C>;
 }
+
+/** The request fields that may change between the steps of a run. */
+export type StepParams<C extends Client> = Partial<Omit<SdkParams<C>, "tools" | "messages" | "thread">>;

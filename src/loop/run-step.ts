@@ -4,12 +4,17 @@ import type { ApiMessage } from "../api/stream-events.js";
 import { meetsChoice } from "../api/tool-choice.js";
 import { asArray, asObject } from "../json/value.js";
 import { quote } from "../rules/describe.js";
-import { untilAborted } from "./abort.js";
+import { delay, untilAborted } from "./abort.js";
 import { type CheckedCall, checkCalls, clientCallsIn, isValidCall, notRun } from "./calls/check-calls.js";
 import type { Conversation } from "./conversation/conversation.js";
 import { resumptionTokenOf } from "./conversation/response.js";
+import { isOverloadedStream } from "./conversation/send.js";
 import { ToolLoopError } from "./error.js";
+import type { RetryReason } from "./options.js";
 import type { Toolbox } from "./tools/toolbox.js";
+
+const FIRST_BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 8000;
 
 export interface StepResult {
   message: ApiMessage;
@@ -29,11 +34,19 @@ export async function runStep(
   toolbox: Toolbox,
   serverCallsCount: boolean,
 ): Promise<StepResult> {
-  const { maxRetries = 2, signal } = conversation.options;
+  const { maxRetries = 2, signal, onRetry } = conversation.options;
   const { choice } = conversation;
+  const retry = (reason: RetryReason): Promise<unknown> => untilAborted(signal, () => onRetry?.({ reason }));
 
   for (let retriesLeft = maxRetries; ; retriesLeft--) {
-    const reply = await conversation.ask();
+    const reply = await conversation.ask().catch((error: unknown) => {
+      if (retriesLeft <= 0 || !isOverloadedStream(error) || conversation.isMidTurn) throw error;
+    });
+    if (!reply) {
+      await retry("overloaded_error");
+      await delay(Math.min(FIRST_BACKOFF_MS * 2 ** (maxRetries - retriesLeft), MAX_BACKOFF_MS), signal);
+      continue;
+    }
     const { message } = reply;
     const { content, stop_reason } = message;
     const outcome = stopKindOf(stop_reason);
@@ -41,7 +54,10 @@ export async function runStep(
     const isPaused = blocks.length === 0 && wantsResuming(message);
 
     if (!isPaused && outcome !== "done" && outcome !== "calls" && outcome !== "continue") {
-      if (retriesLeft > 0 && prepareRetry(message, conversation)) continue;
+      if (retriesLeft > 0 && prepareRetry(message, conversation)) {
+        await retry(stop_reason as RetryReason);
+        continue;
+      }
       if (outcome !== "discard") {
         conversation.keep(reply, false);
         conversation.answer(blocks.map((block) => notRun(block, `the response was cut short (${stop_reason}).`)));
@@ -49,7 +65,7 @@ export async function runStep(
       return { message, next: "stop", calls: [], meetsChoice: false };
     }
 
-    const calls = await untilAborted(signal, () => checkCalls(reply, conversation, toolbox));
+    const calls = await untilAborted(signal, () => checkCalls(blocks, conversation, toolbox, reply));
     conversation.keep(reply, isPaused);
     const serverWork = serverCallsCount ? content.filter(isServerBlock) : [];
     const met = calls.some(isValidCall) || meetsChoice(choice, serverWork);
@@ -58,6 +74,7 @@ export async function runStep(
 
     conversation.answer(calls.map(({ block, rejection = "" }) => notRun(block, rejection)));
     if (retriesLeft <= 0) throw noCallError(conversation, calls.at(-1)?.rejection);
+    await retry("no_call");
   }
 }
 

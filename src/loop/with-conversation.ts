@@ -36,8 +36,9 @@ export async function withConversation<T>(
 /** These would pass unnoticed, since a forced choice may never reach the API. */
 function validateParams(params: JsonObject, { definitions }: Toolbox): void {
   if (!Array.isArray(params.messages)) throw new TypeError("messages must be a list.");
-  for (const field of ["thread", "compaction"]) {
-    if (isSet(params[field])) throw new TypeError(`${field} cannot be used, since the loop keeps the history itself.`);
+  if (isSet(params.thread)) throw new TypeError("thread cannot be used, since the loop keeps the history itself.");
+  if (isSet(params.compaction)) {
+    throw new TypeError("compaction cannot be used here, since every step would compact. Return it from prepareStep.");
   }
   if (isSet(params.tool_choice) && !isSet(asObject(params.tool_choice).type)) {
     throw new TypeError('tool_choice must be an object such as { type: "any" }.');

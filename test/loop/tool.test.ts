@@ -78,8 +78,7 @@ test("the SDK's own tools keep their parsing", async () => {
 test.each([
   ["bad name", {}, /name/],
   ["root", { input: z.string() }, /object/],
-  ["union", { input: z.union([z.object({ a: z.string() }), z.object({ b: z.string() })]) }, /anyOf/],
-  ["date", { input: z.object({ at: z.date() }) }, /Date/],
+  ["date", { input: z.object({ at: z.date() }) }, /Date.*z\.iso\.datetime/],
   ["key", { input: z.object({ "a[]": z.string() }) }, /a\[\]/],
   ["typo", { input: { type: "object", properties: { a: { type: "str" } } } }, /str/],
   ["example", { input: jsonSchema, input_examples: [{ days: 0 }] }, /days/],
@@ -170,4 +169,18 @@ describe("strict", () => {
     await run();
     expect(sent("tools").flatMap(strictness)).toEqual([true, false, true]);
   });
+});
+
+test("a union at the root is flattened for the API, and still validated as a union", async () => {
+  const input = z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("card"), last4: z.string() }),
+    z.object({ kind: z.literal("bank"), iban: z.string() }),
+  ]);
+  const pay = vi.fn();
+  const { server, run, statuses } = setUp();
+  server.reply(toolCall("pay", { kind: "card", iban: "NO93" }));
+  server.reply(toolCall("pay", { kind: "bank", iban: "NO93" })).reply("Paid.");
+  await run({ tools: [define("pay", pay, { input })] });
+  expect(statuses()).toEqual([200, 200, 200]);
+  expect(pay.mock.calls.map(([given]) => given)).toEqual([{ kind: "bank", iban: "NO93" }]);
 });

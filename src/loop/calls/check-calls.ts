@@ -1,5 +1,5 @@
 import { fitsChoice, sinceFallback } from "../../api/tool-choice.js";
-import { asString, isSet, type JsonObject } from "../../json/value.js";
+import { asArray, asObject, asString, isSet, type JsonObject } from "../../json/value.js";
 import { quote } from "../../rules/describe.js";
 import { listSome } from "../../text/words.js";
 import type { Conversation, ModelResponse } from "../conversation/conversation.js";
@@ -30,33 +30,39 @@ export function toolResultOf({ id, toolset_name }: JsonObject, output: ToolOutpu
   return { type: "tool_result", tool_use_id: id, ...(isSet(toolset_name) && { toolset_name }), ...output };
 }
 
-export const notRun = (block: JsonObject, why: string): JsonObject =>
-  toolResultOf(block, errorOutput(`Not run: ${why}`));
+const NOT_RUN = "Not run: ";
 
-/** Decides which of a response's calls may run. */
+export const notRun = (block: JsonObject, why: string): JsonObject => toolResultOf(block, errorOutput(NOT_RUN + why));
+
+export const isNotRun = (result: JsonObject | undefined): boolean =>
+  result?.is_error === true && String(result.content).startsWith(NOT_RUN);
+
+/** Decides which calls may run. Without `reply` they come from the history, and `tool_choice` was applied already. */
 export async function checkCalls(
-  reply: ModelResponse,
+  blocks: readonly JsonObject[],
   conversation: Conversation,
-  { entries }: Toolbox,
+  { entries, definitions }: Toolbox,
+  reply?: ModelResponse,
 ): Promise<CheckedCall[]> {
-  const { choice } = conversation;
+  const choice = reply ? conversation.choice : {};
+  const offered = asArray(reply?.prepared.request.tools ?? definitions).map(asObject);
   const calls: CheckedCall[] = [];
   const seen = new Set<unknown>();
 
   async function check(block: JsonObject, input: unknown, entry: ToolboxEntry | undefined): Promise<string | Verdict> {
     if (choice.type === "none") return "no tool may be called in this turn.";
     if (!entry)
-      return `there is no tool named ${quote(block.name)}. The tools are: ${listSome(namesIn(reply), MAX_LISTED)}.`;
+      return `there is no tool named ${quote(block.name)}. The tools are: ${listSome(namesIn(offered), MAX_LISTED)}.`;
     if (!fitsChoice(choice, block)) return `only ${quote(choice.name)} may be called in this turn.`;
     if (choice.disable_parallel_tool_use && calls.some(isValidCall)) return "only one call may be made in a turn.";
     if (seen.has(block.id)) return "an earlier call in this turn has the same id.";
-    if (reply.isBroken(block)) return "the input is not valid JSON. Call the tool again.";
+    if (reply?.isBroken(block)) return "the input is not valid JSON. Call the tool again.";
     const parsing = await parse(entry, input);
     if (!parsing.problems) return { entry, input: parsing.value };
     return `the input does not fit the tool's schema. Correct it and call again.\n- ${parsing.problems.slice(0, MAX_LISTED).join("\n- ")}`;
   }
 
-  for (const block of clientCallsIn(reply.message.content)) {
+  for (const block of blocks) {
     const { name, input, toolset_name } = conversation.asDeclared(block);
     const made = { block, id: String(block.id), name: String(name), input };
     const verdict = await check(block, input, entries.get(toolset_name ?? name));
@@ -77,8 +83,6 @@ async function parse(entry: ToolboxEntry, input: unknown): Promise<Awaited<Retur
   }
 }
 
-function namesIn({ prepared }: ModelResponse): string[] {
-  return (prepared.request.tools as JsonObject[]).flatMap(({ name, defer_loading }) =>
-    defer_loading ? [] : (asString(name) ?? []),
-  );
+function namesIn(tools: readonly JsonObject[]): string[] {
+  return tools.flatMap(({ name, defer_loading }) => (defer_loading ? [] : (asString(name) ?? [])));
 }

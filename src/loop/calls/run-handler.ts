@@ -2,7 +2,7 @@ import type { JsonObject } from "../../json/value.js";
 import { untilAborted } from "../abort.js";
 import { describeThrown, errorOutput, type ToolOutput } from "../tools/output.js";
 import { readReturned } from "../tools/returned-value.js";
-import { type CheckedCall, isValidCall, toolResultOf, type ValidCall } from "./check-calls.js";
+import { type CheckedCall, toolResultOf, type ValidCall } from "./check-calls.js";
 
 /** Above this, a timer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -27,22 +27,14 @@ export interface HandlerOptions {
   timeoutMs?: number;
 }
 
-/** Runs each valid call once, and gives every call its result, in their order. It never throws. */
-export async function execute(calls: readonly CheckedCall[], limits: HandlerOptions): Promise<FinishedCall[]> {
-  const { concurrency = 8 } = limits;
-  const finished: FinishedCall[] = [];
-  const queue = calls.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, call] of queue) {
-      const { error, ...output }: Ending = isValidCall(call)
-        ? await run(call, limits)
-        : errorOutput(`Not run: ${call.rejection}`);
-      const { id, name, input, block } = call;
-      finished[index] = { id, name, input, result: toolResultOf(block, output), ...(error !== undefined && { error }) };
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(concurrency, calls.length) }, work));
-  return finished;
+/** Runs one call. It never throws: a failure becomes an error result. */
+export async function runHandler(call: ValidCall, limits: HandlerOptions): Promise<FinishedCall> {
+  const { error, ...output } = await run(call, limits);
+  return finishedWith(call, toolResultOf(call.block, output), error);
+}
+
+export function finishedWith({ id, name, input }: CheckedCall, result: JsonObject, error?: unknown): FinishedCall {
+  return { id, name, input, result, ...(error !== undefined && { error }) };
 }
 
 type Ending = ToolOutput & { error?: unknown };

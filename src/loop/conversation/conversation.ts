@@ -1,32 +1,47 @@
 import { findModel } from "../../api/find-model.js";
 import { Rejection } from "../../api/rejection.js";
+import { isOtherVendor } from "../../api/route.js";
 import { isForced } from "../../api/tool-choice.js";
 import { addUsage } from "../../api/usage.js";
 import { type Change, toChange } from "../../engine/repair.js";
 import { runRepair } from "../../engine/run-repair.js";
 import { undoRenames } from "../../engine/undo-renames.js";
+import { Fallback, MAX_RESENDS } from "../../fallback/fallback.js";
+import { FallbackMemory } from "../../fallback/memory.js";
 import type { Edit } from "../../json/edit.js";
 import { edited } from "../../json/patch-value.js";
 import { asArray, asObject, type JsonObject } from "../../json/value.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import { isPending } from "../../request/server-calls.js";
+import { invalidId } from "../../rules/pairing/invalid-id.js";
+import { reusedId } from "../../rules/pairing/reused-id.js";
 import { failureOf } from "../../rules/server/close-call.js";
+import { invalidBlock } from "../../rules/thinking/invalid-block.js";
+import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
+import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
 import { untilAborted } from "../abort.js";
 import type { MessagesResource, RunState } from "../client.js";
 import type { LoopOptions } from "../options.js";
-import { blamedFeature, type Feature, rememberRefused, wasRefused } from "./features.js";
+import { compactionRequest, hasSummary } from "./compaction.js";
 import { type PreparedRequest, prepareRequest } from "./prepare-request.js";
 import { fieldsAfter, isEmptyResponse, resumptionTokenOf } from "./response.js";
 import { type ReceivedResponse, send } from "./send.js";
+import { Trimmer } from "./trimmer.js";
 
-/** Each refusal that is answered changes the request, so this is only a backstop. */
-const MAX_REFUSALS = 8;
+/** The fixes of these rules would drop a forced choice, which the loop emulates and verifies itself. */
+const EMULATED_RULES = [forcedUnsupported.id, forcedWithThinking.id];
+
+/** Other vendors' models need their own call ids and their unsigned thinking back as they wrote them. */
+const CLAUDE_ONLY_RULES = [invalidId.id, reusedId.id, invalidBlock.id];
+
+/** A client stands for one upstream and one account, and these differ in what they reject. */
+const memoryByClient = new WeakMap<MessagesResource, FallbackMemory>();
 
 export type ModelResponse = ReceivedResponse & { prepared: PreparedRequest };
 
 /**
- * The history, and the requests that extend it. It only ever grows at its end, since thinking and the cache are bound
- * to what came before. An instruction joins it together with the response that it brought about, and never alone.
+ * The history, and the requests that extend it. The history only grows at its end, because thinking and the cache are
+ * bound to what came before. An instruction is stored together with the response to it, and never alone.
  */
 export class Conversation {
   #body: JsonObject;
@@ -36,10 +51,14 @@ export class Conversation {
   #isPaused = false;
   /** The request that a resumption token must go with. */
   #resumption: PreparedRequest | undefined;
+  /** `max_tokens` as the application set it. */
+  #givenMaxTokens: number;
+  /** What `trim` left out of the last request. */
+  #trimChanges: Change[] = [];
   readonly #changes: Change[] = [];
   readonly #renamings: ((call: JsonObject) => Edit[])[] = [];
-  readonly #refused = new Set<Feature>();
-  readonly #maxTokensLimit: number;
+  readonly #fallback: Fallback;
+  readonly #trimmer: Trimmer | undefined;
 
   constructor(
     readonly endpoint: MessagesResource,
@@ -47,9 +66,32 @@ export class Conversation {
     readonly options: LoopOptions,
   ) {
     this.#body = body;
+    this.#givenMaxTokens = Number(body.max_tokens);
+    this.#fallback = new Fallback(memoryByClient.get(endpoint) ?? new FallbackMemory());
+    memoryByClient.set(endpoint, this.#fallback.memory);
+    const maxTokens = options.trim?.maxTokens ?? 0;
+    this.#trimmer = maxTokens >= 1 ? new Trimmer(endpoint, maxTokens) : undefined;
     this.#repair();
-    const { maxOutputTokens = Number.POSITIVE_INFINITY } = findModel(String(body.model), options.models);
-    this.#maxTokensLimit = Math.min(options.maxTokensLimit ?? 4 * Number(body.max_tokens), maxOutputTokens);
+  }
+
+  get messages(): readonly unknown[] {
+    return asArray(this.#body.messages);
+  }
+
+  set messages(messages: readonly unknown[]) {
+    this.#body = { ...this.#body, messages };
+  }
+
+  /** Whether the server is in the middle of a turn. It may then run a server tool before it sends any block. */
+  get isMidTurn(): boolean {
+    return this.#isPaused || this.#pendingServerCalls().length > 0;
+  }
+
+  /** Replaces fields of the request from now on. A field that is set to `undefined` is removed. */
+  update(fields: JsonObject): void {
+    const entries = Object.entries({ ...this.#body, ...fields });
+    this.#body = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    if ("max_tokens" in fields) this.#givenMaxTokens = Number(fields.max_tokens);
   }
 
   get choice(): JsonObject {
@@ -75,101 +117,121 @@ export class Conversation {
 
   /** Doubles `max_tokens`, and says whether there was room to. */
   raiseMaxTokens(): boolean {
+    const { maxTokensLimit = 4 * this.#givenMaxTokens, models } = this.options;
+    const { maxOutputTokens = Number.POSITIVE_INFINITY } = findModel(String(this.#body.model), models);
+    const limit = Math.min(maxTokensLimit, maxOutputTokens);
     const current = Number(this.#body.max_tokens);
-    if (!(current < this.#maxTokensLimit)) return false;
-    this.#body = { ...this.#body, max_tokens: Math.min(2 * current, this.#maxTokensLimit) };
+    if (!(current < limit)) return false;
+    this.#body = { ...this.#body, max_tokens: Math.min(2 * current, limit) };
     return true;
   }
 
-  /** Gets the next response. The history takes it only through `keep`. */
-  async ask(): Promise<ModelResponse> {
-    const { signal, onCall } = this.options;
+  /** Gets the next response. It enters the history only through `keep`. */
+  ask(): Promise<ModelResponse> {
+    const { onCall } = this.options;
     const declared: LoopOptions["onCall"] = (call) => {
       const { name, input } = this.asDeclared({ type: "tool_use", ...call });
       return onCall?.({ id: call.id, name: String(name), input });
     };
-    const options = { ...this.options, onCall: onCall && declared };
-    if (!this.#resumption) this.#repair();
-    for (let refusals = 0; ; refusals++) {
-      const prepared = this.#resumption ?? this.#prepared();
-      try {
-        const received = await untilAborted(signal, () => send(this.endpoint, prepared.request, options));
-        this.#usage = addUsage(this.#usage, received.message.usage);
-        // Only a request that passes without the feature shows that the feature was to blame.
-        if (refusals > 0) for (const each of this.#refused) rememberRefused(this.endpoint, each, this.#body);
-        return { ...received, prepared };
-      } catch (error) {
-        const { status, message } = asObject(error);
-        const mayRecover = status === 400 && refusals < MAX_REFUSALS && !this.#resumption;
-        if (!mayRecover || !this.#recover(String(message), prepared)) throw error;
-      }
-    }
+    return this.#send(() => this.#resumption ?? this.#prepare(), { ...this.options, onCall: onCall && declared });
+  }
+
+  /** Replaces the history with the API's summary of it. The history stays if the API returns no summary. */
+  async compact(compaction: unknown): Promise<void> {
+    const prepare = (): PreparedRequest => this.#prepare(compactionRequest(this.#body, compaction), []);
+    const { message } = await this.#send(prepare, this.options);
+    if (!hasSummary(message)) return;
+    this.messages = [{ role: "assistant", content: message.content }];
+    this.#trimmer?.reset();
   }
 
   keep({ message, prepared }: ModelResponse, isPaused: boolean): void {
     const reply = message.content.length > 0 ? [{ role: "assistant", content: message.content }] : [];
-    const messages = [...asArray(prepared.request.messages), ...reply];
+    const history = [...prepared.history, ...reply];
     const token = isPaused ? resumptionTokenOf(message) : undefined;
-    const resumed = { ...prepared.request, messages, resumption: { type: "enabled", token } };
-    this.#resumption = token ? { ...prepared, request: resumed } : undefined;
+    const messages = [...asArray(prepared.request.messages), ...reply];
+    const request = { ...prepared.request, messages, resumption: { type: "enabled", token } };
+    this.#resumption = token ? { ...prepared, request, history } : undefined;
     this.#isPaused = isPaused && (this.#isPaused || !isEmptyResponse(message));
     if (isEmptyResponse(message)) return;
 
-    this.#body = { ...fieldsAfter(message, this.#body), messages };
+    this.#body = { ...fieldsAfter(message, this.#body), messages: history };
     this.#sentTools = prepared.request.tools;
     if (prepared.instructs) this.#instructions = [];
   }
 
   answer(results: readonly JsonObject[]): void {
-    if (results.length > 0) this.#append({ role: "user", content: results });
+    if (results.length > 0) this.messages = [...this.messages, { role: "user", content: results }];
   }
 
-  /** The history as it stands, for a caller who is going to answer its last call. */
+  /** The history as it stands. Its last calls may have no results. */
   progress(): RunState {
     return {
-      messages: [...asArray(this.#body.messages)],
-      tools: [...asArray(this.#sentTools ?? this.#prepared().request.tools)],
+      messages: [...this.messages],
+      tools: [...asArray(this.#sentTools ?? this.#prepare().request.tools)],
       usage: this.#usage,
-      changes: this.#changes,
+      changes: [...this.#changes, ...this.#trimChanges],
       heldInstructions: this.#instructions,
     };
   }
 
-  /** The history, made ready for a user message: an open server call would forbid one. */
+  /** The history, made ready for a user message. The API takes none after a pending server call. */
   close(): RunState {
-    const open = new IndexedRequest(this.#body).serverCalls.filter(isPending);
-    const failures = open.flatMap((call) => failureOf(call) ?? []);
-    if (failures.length > 0) this.#append({ role: "assistant", content: failures });
+    const failures = this.#pendingServerCalls().flatMap((call) => failureOf(call) ?? []);
+    if (failures.length > 0) this.messages = [...this.messages, { role: "assistant", content: failures }];
     this.#repair();
     return this.progress();
   }
 
-  #append(message: JsonObject): void {
-    this.#body = { ...this.#body, messages: [...asArray(this.#body.messages), message] };
+  #pendingServerCalls(): IndexedRequest["serverCalls"] {
+    return new IndexedRequest(this.#body).serverCalls.filter(isPending);
   }
 
-  #prepared(): PreparedRequest {
-    const allows = (feature: Feature): boolean =>
-      !(feature === "strict-field" && this.options.strict === false) &&
-      !this.#refused.has(feature) &&
-      !wasRefused(this.endpoint, feature, this.#body);
-    const { models } = this.options;
-    return prepareRequest(this.#body, { allows, models, instructions: this.#instructions, isPaused: this.#isPaused });
+  #prepare(body: JsonObject = this.#body, instructions: readonly string[] = this.#instructions): PreparedRequest {
+    const { models, strict } = this.options;
+    return prepareRequest(body, {
+      avoids: (feature) => (feature === "strict" && strict === false) || this.#fallback.avoids(feature, { body }),
+      models,
+      instructions,
+      isPaused: this.#isPaused,
+    });
   }
 
-  /** Whether the refusal has led to a change that is worth another attempt. */
-  #recover(refusal: string, { uses }: PreparedRequest): boolean {
-    const feature = blamedFeature(uses, new Rejection(refusal));
-    if (feature) this.#refused.add(feature);
-    return feature !== undefined || this.#repair(refusal);
+  /** Sends a request. After an API error that something can be done about, it prepares and sends it again. */
+  async #send(prepare: () => PreparedRequest, options: LoopOptions): Promise<ModelResponse> {
+    if (!this.#resumption) this.#repair();
+    for (let resends = 0; ; resends++) {
+      const prepared = prepare();
+      const trimmed = this.#trimmer?.trim(prepared.request);
+      const request = trimmed?.request ?? prepared.request;
+      try {
+        const received = await untilAborted(options.signal, () => send(this.endpoint, request, options));
+        this.#usage = addUsage(this.#usage, received.message.usage);
+        this.#fallback.accepted(prepared.uses, { body: this.#body });
+        trimmed?.accepted();
+        this.#trimChanges = trimmed?.changes ?? [];
+        return { ...received, prepared };
+      } catch (error) {
+        if (resends >= MAX_RESENDS || this.#resumption) throw error;
+        const status = Number(asObject(error).status);
+        const text = String(asObject(error).message);
+        if (this.#fallback.rejected(status, new Rejection(text), prepared.uses, { body: this.#body })) continue;
+        const isMended = status === 400 && (trimmed?.moveCut(text) || this.#repair(trimmed?.inHistory(text) ?? text));
+        if (!isMended) throw error;
+      }
+    }
   }
 
+  /** Returns whether anything changed. */
   #repair(refusal?: string): boolean {
-    const mending = runRepair(this.#body, { models: this.options.models, refusal, skipAdvice: true });
-    if (mending.fixed.length === 0) return false;
-    this.#body = asObject(mending.request);
-    for (const each of mending.fixed) this.#changes.push(toChange(each));
-    const undo = undoRenames(mending);
+    const { rules, apply, migrate, unsafe, models } = this.options;
+    const settings = { rules, apply, migrate, unsafe, models, refusal };
+    const withhold = [...EMULATED_RULES, ...(isOtherVendor(String(this.#body.model)) ? CLAUDE_ONLY_RULES : [])];
+    const repair = runRepair(this.#body, { ...settings, skipAdvice: true, withhold });
+    if (repair.fixed.length === 0) return false;
+    this.#body = asObject(repair.request);
+    for (const each of repair.fixed) this.#changes.push(toChange(each));
+    const undo = undoRenames(repair);
     if (undo) this.#renamings.push(undo.edits);
     return true;
   }

@@ -1,54 +1,57 @@
 import { findModel, type ModelOverrides } from "../../api/find-model.js";
+import type { UnsupportedFeature } from "../../fallback/features.js";
+import { convertOwnSystemMessages } from "../../fallback/own-system-messages.js";
 import { appendInstruction, callInstruction } from "../../fixes/instruction.js";
 import { planStrict } from "../../fixes/strict.js";
 import { type Edit, insert, remove } from "../../json/edit.js";
 import { edited } from "../../json/patch-value.js";
-import { asString, type JsonObject } from "../../json/value.js";
+import { asArray, asString, type JsonObject } from "../../json/value.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import { isPending } from "../../request/server-calls.js";
 import { leaveToModel } from "../../rules/tool-choice/ask-instead.js";
-import type { Feature } from "./features.js";
 
 export interface PrepareOptions {
-  allows(feature: Feature): boolean;
+  avoids(feature: UnsupportedFeature): boolean;
   models: ModelOverrides | undefined;
-  /** The application's words that wait for a place. */
+  /** The application's instructions that have not been sent yet. */
   instructions: readonly string[];
   /** The last response was cut short by the server, and must be the last message. */
   isPaused: boolean;
 }
 
-/** A request as it goes out. */
 export interface PreparedRequest {
   request: JsonObject;
-  uses: Feature[];
-  /** Whether the instructions found a place in it. */
+  /** The messages to store if the response is kept. They lack the changes that are made at send time only. */
+  history: readonly unknown[];
+  uses: UnsupportedFeature[];
+  /** Whether the instructions are in the request. */
   instructs: boolean;
 }
 
 /** Adds `strict` and the instructions, and asks in words for a call that cannot be forced. */
 export function prepareRequest(
   body: JsonObject,
-  { allows, models, instructions, isPaused }: PrepareOptions,
+  { avoids, models, instructions, isPaused }: PrepareOptions,
 ): PreparedRequest {
   const name = String(body.model);
-  const model = { ...findModel(name, models), ...(!allows("system-message") && { systemMessages: false }) };
+  const model = { ...findModel(name, models), ...(avoids("system-messages") && { systemMessages: false }) };
   const { forcedCalls, structuredOutput, systemMessages } = model;
   const request = new IndexedRequest(body, { models: { [name]: model } });
-  const uses: Feature[] = systemMessages ? ["system-message"] : [];
+  const uses: UnsupportedFeature[] = [];
   const edits: Edit[] = [];
 
-  const mayBeStrict = structuredOutput !== false && allows("strict-field") && allows("strict-schemas");
+  const mayBeStrict = structuredOutput !== false && !avoids("strict") && !avoids("added-strict");
   if (mayBeStrict) edits.push(...planStrict(request).flatMap((plan) => plan.edits));
-  if (edits.length > 0) uses.push("strict-field", "strict-schemas");
-  // Some platforms refuse the field whatever its value.
+  if (edits.length > 0) uses.push("strict", "added-strict");
+  // Some platforms reject the field whatever its value.
   for (const { value, path } of request.tools) if (value.strict === false) edits.push(remove([...path, "strict"]));
 
   const words = [...instructions];
   const followsAssistant = request.turns.at(-1)?.role === "assistant";
   if (request.forcesCall) {
-    const isNative = forcedCalls !== false && request.thinkingMode !== "enabled" && allows("forced-call");
-    if (isNative) uses.push("forced-call");
+    const forcing: UnsupportedFeature[] = ["forced-calls", "forced-calls-while-thinking"];
+    const isNative = forcedCalls !== false && request.thinkingMode !== "enabled" && !forcing.some(avoids);
+    if (isNative) uses.push(...forcing);
     else edits.push(...leaveToModel());
     if (!isNative || followsAssistant) words.push(callInstruction(asString(request.toolChoice.name)));
   }
@@ -59,5 +62,9 @@ export function prepareRequest(
   const asUser = insert(["messages", request.messages.length], [{ role: "user", content: text }]);
   if (instructs) edits.push(...(followsAssistant ? [asUser] : appendInstruction(request, text)));
 
-  return { request: edited(body, edits), uses, instructs };
+  const stored = edited(body, edits);
+  const conversions = convertOwnSystemMessages(stored);
+  if (systemMessages !== false && (instructs || conversions.length > 0)) uses.push("system-messages");
+  const sent = systemMessages === false ? edited(stored, conversions) : stored;
+  return { request: sent, history: asArray(stored.messages), uses, instructs };
 }

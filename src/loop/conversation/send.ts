@@ -1,7 +1,8 @@
+import { isServerBlock } from "../../api/blocks.js";
 import { MessageAssembler } from "../../api/stream-assemble.js";
 import type { ApiMessage } from "../../api/stream-events.js";
 import type { StreamEvent } from "../../api/stream-sse.js";
-import { asObject, type JsonObject } from "../../json/value.js";
+import { asObject, type JsonObject, valueAt } from "../../json/value.js";
 import type { Client, MessagesResource } from "../client.js";
 import type { LoopOptions } from "../options.js";
 
@@ -13,6 +14,11 @@ export interface ReceivedResponse {
   /** Whether a call's input arrived as something other than JSON. */
   isBroken(call: JsonObject): boolean;
 }
+
+/** The errors of streams that ended with `overloaded_error` before any server tool ran. The SDK does not retry these. */
+const overloadedStreams = new WeakSet<object>();
+
+export const isOverloadedStream = (error: unknown): boolean => overloadedStreams.has(asObject(error));
 
 export function messagesResourceOf(client: Client): MessagesResource {
   const endpoint = (asObject(client).messages ?? client) as MessagesResource | undefined;
@@ -37,16 +43,23 @@ export async function send(
   }
 
   const assembler = new MessageAssembler();
-  for await (const event of (await create({ ...request, stream: true })) as AsyncIterable<StreamEvent>) {
-    signal?.throwIfAborted();
-    assembler.add(event);
-    await onEvent?.(event);
-    const delta = asObject(event.delta);
-    if (delta.type === "text_delta") await onText?.(String(delta.text));
-    const ended = event.type === "content_block_stop" ? assembler.message?.content[Number(event.index)] : undefined;
-    if (ended?.type === "tool_use" && !assembler.hasBrokenInput(ended)) {
-      await onCall?.({ id: String(ended.id), name: String(ended.name), input: structuredClone(ended.input) });
+  const events = (await create({ ...request, stream: true })) as AsyncIterable<StreamEvent>;
+  try {
+    for await (const event of events) {
+      signal?.throwIfAborted();
+      assembler.add(event);
+      await onEvent?.(event);
+      const delta = asObject(event.delta);
+      if (delta.type === "text_delta") await onText?.(String(delta.text));
+      const ended = event.type === "content_block_stop" ? assembler.message?.content[Number(event.index)] : undefined;
+      if (ended?.type === "tool_use" && !assembler.hasBrokenInput(ended)) {
+        await onCall?.({ id: String(ended.id), name: String(ended.name), input: structuredClone(ended.input) });
+      }
     }
+  } catch (error) {
+    const isOverloaded = valueAt(asObject(error).error, ["error", "type"]) === "overloaded_error";
+    if (isOverloaded && !assembler.message?.content.some(isServerBlock)) overloadedStreams.add(asObject(error));
+    throw error;
   }
   if (!assembler.complete || !assembler.message) throw new Error("The response ended before it was complete.");
   return { message: assembler.message, isBroken: (call) => assembler.hasBrokenInput(call) };

@@ -2,6 +2,8 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { findAll } from "../../engine/run-rules.js";
 import { isObject, type JsonObject } from "../../json/value.js";
 import { quote } from "../../rules/describe.js";
+import { rootCombinator } from "../../rules/schema/root-combinator.js";
+import { rootType } from "../../rules/schema/root-type.js";
 import { unknownField } from "../../rules/shape/unknown-field.js";
 import { resolverFor } from "../../schema/refs.js";
 import { walk } from "../../schema/walk.js";
@@ -18,6 +20,9 @@ export interface ToolContext {
   name: string;
 }
 
+// A method's type, so that a tool with a narrow input still fits `Tool<string, unknown>`.
+export type ApprovalCheck<Input> = { check(input: Input): boolean | PromiseLike<boolean> }["check"];
+
 export interface ToolSpec<Name extends string, Schema> {
   name: Name;
   /** What it does, and when to use it. */
@@ -28,6 +33,8 @@ export interface ToolSpec<Name extends string, Schema> {
   jsonSchema?: object;
   /** Returns a string, content blocks, or any value that JSON can hold. */
   run?(input: NoInfer<ParsedInput<Schema>>, context: ToolContext): unknown;
+  /** A call of this tool runs only after the application approves it. A function decides for each call. */
+  needsApproval?: boolean | ApprovalCheck<NoInfer<ParsedInput<Schema>>>;
   /** In place of the run's own `timeoutMs`. */
   timeoutMs?: number;
   /** A tool is made strict wherever that is safe, unless this is `false`. */
@@ -45,6 +52,7 @@ export interface Tool<Name extends string = string, Input = unknown> {
   readonly definition: JsonObject;
   readonly parse: InputParser;
   readonly timeoutMs?: number | undefined;
+  readonly needsApproval?: boolean | ApprovalCheck<Input>;
   run?(input: Input, context: ToolContext): unknown;
 }
 
@@ -52,7 +60,7 @@ export interface Tool<Name extends string = string, Input = unknown> {
 export function tool<const Name extends string, const Schema extends object>(
   spec: ToolSpec<Name, Schema>,
 ): Tool<Name, ParsedInput<Schema>> {
-  const { input, jsonSchema, run, timeoutMs, strict, ...fields } = spec;
+  const { input, jsonSchema, run, needsApproval, timeoutMs, strict, ...fields } = spec;
   try {
     if (run !== undefined && typeof run !== "function") throw new Error("run is not a function.");
     if (!isObject(input) && !isStandard(input)) throw new Error("input must be a Standard Schema or a JSON Schema.");
@@ -62,7 +70,14 @@ export function tool<const Name extends string, const Schema extends object>(
     validateDefinition(definition);
     if (!isStandard(input)) requireTargets(input);
     const parse = isStandard(input) ? standardSchemaParser(input) : jsonSchemaParser(input);
-    return { name: spec.name, definition, parse, timeoutMs, ...(run && { run }) };
+    return {
+      name: spec.name,
+      definition,
+      parse,
+      timeoutMs,
+      ...(run && { run }),
+      ...(needsApproval && { needsApproval }),
+    };
   } catch (error) {
     throw new TypeError(`Tool ${quote(spec.name)} cannot be used: ${describeThrown(error)}`);
   }
@@ -78,8 +93,14 @@ function jsonSchemaOf(schema: StandardSchemaV1): JsonObject {
       vendor === "valibot" ? "Wrap it in toStandardJsonSchema from @valibot/to-json-schema, or give" : "Give";
     throw new Error(`this ${vendor} schema cannot describe itself as JSON Schema. ${wrap} one as jsonSchema.`);
   }
-  const { $schema: _, ...converted } = jsonSchema.input({ target: "draft-2020-12" });
-  return converted;
+  try {
+    const { $schema: _, ...converted } = jsonSchema.input({ target: "draft-2020-12" });
+    return converted;
+  } catch (error) {
+    if (!/\bdate\b/i.test(describeThrown(error))) throw error;
+    const advice = "Take a string, such as z.iso.date() or z.iso.datetime(), and convert it with .transform().";
+    throw new Error(`${describeThrown(error)}. ${advice}`);
+  }
 }
 
 function validateDefinition(definition: JsonObject): void {
@@ -87,6 +108,8 @@ function validateDefinition(definition: JsonObject): void {
   const { defer_loading: _, allowed_callers: __, ...alone } = definition;
   const faults = findAll({ tools: [alone] }, { part: "tools", skipAdvice: true, rules: { [unknownField.id]: "error" } })
     .filter(({ severity }) => severity === "error")
+    // The loop applies these fixes at send time, and still validates input against the schema as it was written.
+    .filter(({ rule, fix }) => !([rootCombinator.id, rootType.id].includes(rule.id) && fix?.safety === "safe"))
     .map(({ message, hint }) => `${message} ${hint}`);
   if (faults.length > 0) throw new Error(faults.join("\n"));
 }

@@ -34,14 +34,14 @@ function readEntry(value: JsonObject): ToolboxEntry {
   if (isObject(value.definition)) return { ...(value as unknown as Tool), toOutput: outputOf };
   if (isSet(value.input)) throw new TypeError(`Tool ${quote(value.name)} must be wrapped in tool().`);
 
-  const { run, timeoutMs, parse, ...fields } = value;
+  const { run, needsApproval, timeoutMs, parse, ...fields } = value;
   const { inputSchema, name, description, defer_loading, cache_control, strict } = fields;
   const isMcp = isSet(inputSchema);
   const definition = isMcp
     ? { name, description, input_schema: inputSchema, defer_loading, cache_control, strict }
     : fields;
   return {
-    ...({ run, timeoutMs } as Partial<Tool>),
+    ...({ run, needsApproval, timeoutMs } as Partial<Tool>),
     definition: asObject(JSON.parse(JSON.stringify(definition))),
     parse: typeof parse === "function" ? ownParser(parse as Parse) : jsonSchemaParser(definition.input_schema ?? {}),
     toOutput: isMcp ? outputOfMcp : outputOf,

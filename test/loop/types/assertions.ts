@@ -114,3 +114,15 @@ if (optional.name === null) expectTypeOf(optional.input).toEqualTypeOf<{ reason:
 
 declare const error: unknown;
 if (error instanceof ToolLoopError) await runTools(client, { ...base, tools, messages: error.messages });
+
+await runTools(
+  new Anthropic(),
+  { model: "claude-opus-5-6", max_tokens: 1, messages: [], tools: [] },
+  {
+    onEvent(event) {
+      if (event.type === "content_block_delta" && event.delta.type === "text_delta") event.delta.text satisfies string;
+      // @ts-expect-error: only some events have an index.
+      event.index satisfies number;
+    },
+  },
+);

@@ -1,0 +1,62 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { callTool } from "../../src/index.js";
+import { apiError } from "../../src/testing/index.js";
+import { failureOf, oslo, setUp } from "./support.js";
+
+test("migrate fits the settings to the model, and a forced call is still verified", async () => {
+  const { server, run, sent, handler } = setUp();
+  const params = { temperature: 0.2, thinking: { type: "enabled", budget_tokens: 2048 }, tool_choice: { type: "any" } };
+  await failureOf(run(params));
+  server.reply("No.").reply(oslo).reply("Cold.");
+  await run(params, { migrate: true, unsafe: true });
+  expect([sent("temperature").at(-1), sent("thinking").at(-1).type]).toEqual([undefined, "adaptive"]);
+  expect(handler).toHaveBeenCalledOnce();
+});
+
+test("rules switches a fix off, and apply switches one on", async () => {
+  const { server, run, client, base, sent } = setUp();
+  const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id: "toolu_1", content: "4" }] }];
+  server.always(oslo);
+  await failureOf(run({ messages }, { rules: { "pairing/*": "off" } }));
+  await callTool(client, { ...base, temperature: 0.2 }, { apply: ["sampling/*"] });
+  expect(sent("temperature").at(-1)).toBeUndefined();
+});
+
+test.each([
+  [{ maxStep: 3 }, 'no option "maxStep"'],
+  [{ rules: { "pairing/typo": "off" } }, 'no rule "pairing/typo"'],
+  [{ trim: { max_tokens: 10 } }, "maxTokens"],
+])("the mistake %j gets one warning", async (options, text) => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const { server, run } = setUp();
+  server.always("Cold.");
+  await run({}, options);
+  await run({}, options);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining(text)]]);
+});
+
+test.each([
+  [
+    400,
+    'messages: Unexpected role "system". The Messages API accepts a top-level `system` parameter, not "system" as an input message role.',
+    '"system"',
+  ],
+  [429, "schema_compilation_rate_limit_exceeded", '"strict"'],
+])("after a %i about what the loop added, callTool does without it", async (status, message, added) => {
+  const { server, client, base } = setUp();
+  server.reply(apiError(status, { message })).reply(oslo);
+  expect(await callTool(client, base)).toMatchObject({ name: "get_weather" });
+  expect(server.requests.map(({ body }) => JSON.stringify(body).includes(added))).toEqual([true, false]);
+});
+
+test("another vendor's call ids stay as they are", async () => {
+  const id = "functions.get_weather:0";
+  const content = [{ type: "tool_use", id, name: "get_weather", input: { city: "Oslo" } }];
+  const create = vi.fn(async () => ({ content, stop_reason: "tool_use", usage: {} }));
+  const { base } = setUp();
+  const first = await callTool({ create }, { ...base, model: "kimi-k2" });
+  const messages = [...first.messages, { role: "user", content: [{ type: "tool_result", tool_use_id: id }] }];
+  await callTool({ create }, { ...base, model: "kimi-k2", messages });
+  expect(create.mock.calls[1][0].messages).toEqual(messages);
+});
