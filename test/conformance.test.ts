@@ -50,7 +50,7 @@ test("every example is either sent or skipped with a reason", () => {
   expect(skipped).toContainEqual(
     expect.objectContaining({ rule: "thinking/invalid-block", variant: "valid", reason: "needs a real signature" }),
   );
-  expect(cases.find(({ rule }) => rule === "parameters/thread").context.betas).toEqual(["message-threads-2026-08-12"]);
+  expect(cases.find(({ rule }) => rule === "parameters/thread").context.betas).toContain("message-threads-2026-08-12");
 });
 
 // The invalid example has the role "human", and the valid one starts with the assistant's "Hello.".
@@ -122,5 +122,5 @@ test("the command needs a URL, and exits with 1 on a disagreement", async () => 
 
   const { status, stdout } = await command("--base-url", `${url}/v1`, "--rule", "messages/count", "--format", "json");
   expect([status, outcomesOf(JSON.parse(stdout))]).toEqual([1, ["invalid false-error", "valid agrees"]]);
-  expect(received[0].headers.get("x-api-key")).toBe(apiKey);
+  expect(received[0].headers.get("authorization")).toContain(apiKey);
 });

@@ -28,6 +28,7 @@ export class ProxyCall {
   #failure: { failure: FailureReason; error?: string } | undefined;
   #clientAbort: AbortController | undefined;
   #hasClientLeft = false;
+  #leftBeforeResponse = false;
 
   constructor(
     readonly outgoing: ServerResponse,
@@ -38,6 +39,7 @@ export class ProxyCall {
       if (outgoing.writableFinished) return;
       this.fail("client_disconnected");
       this.#hasClientLeft = true;
+      this.#leftBeforeResponse = !outgoing.headersSent;
       this.cancel();
       this.#clientAbort?.abort();
     });
@@ -95,7 +97,7 @@ export class ProxyCall {
     if (upstreamStatus >= 500) this.fail("upstream_error", `The upstream answered with status ${upstreamStatus}.`);
     if (observed.at(-1)?.hasError) this.fail("upstream_error", "The upstream's stream ended with an error event.");
 
-    const status = outgoing.headersSent ? outgoing.statusCode : CLIENT_CLOSED_REQUEST;
+    const status = outgoing.headersSent && !this.#leftBeforeResponse ? outgoing.statusCode : CLIENT_CLOSED_REQUEST;
     return {
       time: new Date(this.#time).toISOString(),
       request_id: requestIdOf(this.response?.message),

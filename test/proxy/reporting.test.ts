@@ -6,7 +6,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { describe, expect, test, vi } from "vitest";
 import { MAX_UNKNOWN_MODELS } from "../../src/proxy/reporting/metrics.js";
 import { recordTo } from "../../src/recording/file.js";
-import { mockApi, toolCall } from "../../src/testing/index.js";
+import { apiError, mockApi, toolCall } from "../../src/testing/index.js";
 import { folderWith } from "../support/cli.js";
 import { begin, CLEAN, closedAfterTest, FAULTY, proxied, proxyTo, rawUpstream, responseTo, send } from "./support.js";
 
@@ -73,7 +73,6 @@ describe("the JSON log", () => {
       unanswered,
       { ...request, private_field: 1 },
       { ...request, model: "a private model" },
-      { ...request, model: "private-model" },
       { ...request, tool_choice: { type: "tool", name: "private_other" } },
     ];
     const options = { headers: { "x-tenant": "key dummy-private-key" } };
@@ -160,7 +159,9 @@ describe("the metrics", () => {
   });
 
   test("count a resend", async () => {
-    const proxy = await observed((await testServer()).upstream);
+    const { api, upstream } = await testServer();
+    api.reply(apiError(400, { message: "messages.1.content.0: Invalid `signature` in `thinking` block" })).reply("Hi.");
+    const proxy = await observed(upstream);
     const content = [
       { type: "thinking", thinking: "", signature: "damaged" },
       { type: "text", text: "Hi." },

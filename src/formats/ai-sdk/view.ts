@@ -1,4 +1,5 @@
 import { hasResult, isSignedReasoning, MISSING_TOOL_RESULTS, providerDataOf } from "../../api/ai-sdk.js";
+import { isServerResult } from "../../api/blocks.js";
 import type { Rejection } from "../../api/rejection.js";
 import { SERVER_TOOLS } from "../../api/tools.js";
 import { NO_RESULT_RECORDED } from "../../fixes/tool-output.js";
@@ -133,7 +134,9 @@ export abstract class AiSdkView extends View {
   /** The call that a result answers, if the result is inserted at `index` of `list` in the view. */
   protected callAnswered(result: JsonObject, list: Path, index: number): CallPart {
     const last = list.length === 1 ? index - 1 : Number(list[1]);
-    const calls = this.callsWithId(result.tool_use_id).filter(({ messageIndex }) => messageIndex <= last);
+    // A fix may move a server call up together with its result.
+    const isInReach = ({ messageIndex }: CallPart): boolean => messageIndex <= last || isServerResult(result.type);
+    const calls = this.callsWithId(result.tool_use_id).filter(isInReach);
     const call = calls.findLast(({ part }) => !hasResult(part)) ?? calls.at(-1);
     if (!call) throw new UnsupportedEdit();
     return call;

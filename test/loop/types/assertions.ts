@@ -116,7 +116,7 @@ declare const error: unknown;
 if (error instanceof ToolLoopError) await runTools(client, { ...base, tools, messages: error.messages });
 
 await runTools(
-  new Anthropic(),
+  {} as Anthropic,
   { model: "claude-opus-5-6", max_tokens: 1, messages: [], tools: [] },
   {
     onEvent(event) {
