@@ -8,7 +8,7 @@ import { addTokens, tokenCountsOf } from "./usage.js";
 
 const LONGEST_TITLE = 100;
 const LONGEST_NAME = 128;
-const MOST_CALL_NAMES = 4;
+const MAX_CALL_NAMES = 4;
 
 /** Counts all conversations, and keeps the timelines of those that are worth showing. */
 export class Conversations {
@@ -41,7 +41,7 @@ export class Conversations {
     const { startedAt, response, failure } = entry;
     const tokens = tokenCountsOf(response);
     const names = toolCallsOf(response)
-      .slice(0, MOST_CALL_NAMES)
+      .slice(0, MAX_CALL_NAMES)
       .map(({ name }) => clip(asString(name) ?? "", LONGEST_NAME));
     const turn: TimelineTurn = {
       turn: ++conversation.requests,
@@ -49,8 +49,11 @@ export class Conversations {
       startedAt: startedAt === undefined ? undefined : new Date(startedAt).toISOString(),
       follows: links.follows,
       repeats: links.repeats,
-      outcome: clip(failure?.label ?? asString(response?.stop_reason) ?? "unfinished", LONGEST_NAME),
-      failed: failure !== undefined,
+      outcome: clip(
+        failure?.label ?? asString(response?.stop_reason) ?? (entry.transcript && response ? "answered" : "unfinished"),
+        LONGEST_NAME,
+      ),
+      failed: false,
       calls: names,
       tokens,
       findings: [],

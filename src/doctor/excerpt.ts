@@ -1,10 +1,19 @@
+import { plural } from "../text/words.js";
 import { clip } from "./format.js";
 import type { Diff } from "./report.js";
 
 const LONGEST_EXCERPT = 600;
 const LEAD_IN = 120;
 
-const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? ""));
+/** Signatures and files are base64, which tells the reader nothing. */
+function withoutBase64(key: string, value: unknown): unknown {
+  const isEncoded =
+    typeof value === "string" && (key === "signature" || (key === "data" && /^[\w+/=-]{40,}$/.test(value)));
+  return isEncoded ? `(${plural(value.length, "character")})` : value;
+}
+
+const asText = (value: unknown): string =>
+  typeof value === "string" ? value : (JSON.stringify(value, withoutBase64, 2) ?? "");
 
 export const excerptOf = (value: unknown): string => clip(asText(value), LONGEST_EXCERPT);
 

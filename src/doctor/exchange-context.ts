@@ -1,3 +1,4 @@
+import type { Ttl } from "../api/caching.js";
 import { findModel, type ModelOverrides } from "../api/find-model.js";
 import type { Model } from "../api/models.js";
 import { isLongEnough } from "../cache/tokens.js";
@@ -5,51 +6,60 @@ import type { LogEntry } from "../formats/logs/entry.js";
 import { asArray, asObject, asString, type JsonObject, type Path } from "../json/value.js";
 import type { PrefixHashes } from "../prefix/hash.js";
 import { IndexedRequest } from "../request/indexed-request.js";
-import type { Ancestry } from "./exchange-index.js";
+import { forcedChoiceOf } from "./checks/forced-call.js";
+import { countMessages, cutOf, type HistoryCut, type MessageCounts } from "./checks/history-cut.js";
+import { type ClaudeCodeSession, claudeCodeSessionOf } from "./claude-code.js";
+import type { Links } from "./exchange-index.js";
+import type { ExchangeStore, PreviousExchange, Stored } from "./exchange-store.js";
 import type { TurnRef } from "./findings.js";
 import { echoOf, thinkingOf, toolCallsOf } from "./message-parts.js";
 import type { TokenCounts } from "./report.js";
-import type { RingBuffer, RingSlice } from "./ring-buffer.js";
-import { isSummed, ratesOf, tokenCountsOf } from "./usage.js";
+import { costOf, isSummed, ratesOf, tokenCountsOf, writtenTtlOf } from "./usage.js";
 
-/** The little that is remembered of every recent exchange. */
-export interface PastExchange extends TurnRef {
+/** What is remembered of each recent exchange. */
+export interface PastExchange extends TurnRef, MessageCounts {
   call: string | undefined;
   answered: boolean;
-  /** For one that was not answered, the last before it that was. */
+  /** For an exchange without a response: the answered exchange that it continued. */
   lastAnswered: PastExchange | undefined;
+  firstNew: number;
+  cut: HistoryCut | undefined;
+  model: string;
   startedAt: number | undefined;
   durationMs: number;
   head: number;
   history: number | undefined;
-  /** Present where the response had thinking. */
+  /** The hash of the response, if it had thinking. */
   echo: number | undefined;
+  /** It or an earlier response in its conversation had thinking. */
+  hasThinking: boolean;
+  /** Its usage is the sum of several runs of the model. */
   summed: boolean;
-  /** How many calls the response made, where the request allowed several. */
+  /** The lifetime of the latest cache write in its conversation, as the usage tells it. */
+  ttl: Ttl | undefined;
+  /** How many calls the response made, if the request allowed several. */
   parallelCalls: number;
-  /** The request and the response, where a later request may need to be compared with them. */
-  kept: readonly [request: RingSlice | undefined, response: RingSlice | undefined] | undefined;
+  /** Present if a later request may need to be compared with it. */
+  stored: Stored | undefined;
 }
 
-export interface PreviousExchange {
-  request: JsonObject;
-  response: JsonObject;
-}
-
-export interface Surroundings extends Ancestry<PastExchange> {
-  outline: PrefixHashes;
-  ring: RingBuffer;
+/** What the analyzer knows beside the log entry. */
+export interface Known extends Links<PastExchange> {
+  hashes: PrefixHashes;
+  store: ExchangeStore;
   models: ModelOverrides | undefined;
 }
 
-/** One exchange while it is examined. What is dear to work out waits until a symptom asks for it. */
+/** One exchange while it is examined. Expensive values are computed only when a check asks for them. */
 export class ExchangeContext {
   readonly tokens: TokenCounts;
   readonly model: Model;
   readonly rates: TokenCounts | undefined;
-  /** The answered exchange that this one carries on from. */
+  readonly cost: number | undefined;
+  readonly claudeCode: ClaudeCodeSession | undefined;
+  /** The answered exchange that this one continues. */
   readonly parent: PastExchange | undefined;
-  /** Whether something to compare with had already been written over. */
+  /** Whether an exchange to compare with was no longer in memory. */
   forgot = false;
   #previous: PreviousExchange | undefined;
   #whole: IndexedRequest | undefined;
@@ -57,18 +67,35 @@ export class ExchangeContext {
 
   constructor(
     readonly entry: LogEntry,
-    readonly around: Surroundings,
+    readonly known: Known,
   ) {
     this.tokens = tokenCountsOf(entry.response);
-    this.model = findModel(entry.model, around.models);
+    this.model = findModel(entry.model, known.models);
     // A deployment's name says nothing, but the response names the model behind it.
-    const answering = findModel(asString(entry.response?.model) ?? "", around.models);
+    const answering = findModel(asString(entry.response?.model) ?? "", known.models);
     this.rates = ratesOf(this.model.prices ? this.model : answering, entry.response);
-    this.parent = around.parent?.answered ? around.parent : around.parent?.lastAnswered;
+    this.parent = known.parent?.answered ? known.parent : known.parent?.lastAnswered;
+    this.cost = this.rates && costOf(this.tokens, this.rates);
+    this.claudeCode = claudeCodeSessionOf(entry);
   }
 
   get answered(): boolean {
     return this.entry.response !== undefined;
+  }
+
+  /** The attempt before this one at the same call. */
+  get earlierAttempt(): PastExchange | undefined {
+    const { repeated } = this.known;
+    const isSameCall = this.entry.call !== undefined && repeated?.call === this.entry.call;
+    return isSameCall || repeated?.turn.failed ? repeated : undefined;
+  }
+
+  get forcedChoice(): JsonObject | undefined {
+    return forcedChoiceOf(this);
+  }
+
+  get mayHaveBreakpoint(): boolean {
+    return this.entry.bodyText?.includes('"cache_control"') ?? !this.entry.usageOnly;
   }
 
   get continuesThread(): boolean {
@@ -76,18 +103,14 @@ export class ExchangeContext {
   }
 
   /** It has a breakpoint after a prefix that is long enough, and yet nothing was read or written. */
-  get hasIgnoredMarker(): boolean {
+  get hasIgnoredBreakpoint(): boolean {
     const { cacheRead, cacheWrite, uncached } = this.tokens;
-    return (
-      cacheRead + cacheWrite === 0 &&
-      this.entry.bodyText?.includes('"cache_control"') === true &&
-      isLongEnough(this.whole, uncached)
-    );
+    return cacheRead + cacheWrite === 0 && this.mayHaveBreakpoint && isLongEnough(this.whole, uncached);
   }
 
   /** The parent's request and response. */
   get previous(): PreviousExchange | undefined {
-    this.#previous ??= this.parent?.kept && this.recall(this.parent);
+    this.#previous ??= this.parent?.stored && this.recall(this.parent);
     return this.#previous;
   }
 
@@ -96,62 +119,75 @@ export class ExchangeContext {
     return this.#whole;
   }
 
-  /** The request with only the messages that its parent lacked, so that a fault in a history counts once. */
+  /** The request with only the messages that its parent lacked, so that a problem in the history counts once. */
   get newPart(): IndexedRequest {
-    this.#newPart ??= this.index(this.#newsBody());
+    this.#newPart ??= this.index(this.#newPartBody());
     return this.#newPart;
   }
 
   /** Where a path of `newPart` lies in the request as it was sent. */
   pathInRequest([section, index, ...rest]: Path): Path {
     if (section === undefined || index === undefined) return section === undefined ? [] : [section];
-    const shift = this.continuesThread && this.previous ? -1 : this.around.firstNew;
+    const shift = this.continuesThread && this.previous ? -1 : this.known.firstNew;
     return [section, section === "messages" ? Number(index) + shift : index, ...rest];
   }
 
   index(body: JsonObject, previous?: PreviousExchange): IndexedRequest {
-    return new IndexedRequest(body, { ...this.entry.context, models: this.around.models, previous });
+    return new IndexedRequest(body, { ...this.entry.context, models: this.known.models, previous });
   }
 
-  recall({ kept = [undefined, undefined] }: PastExchange): PreviousExchange | undefined {
-    const [request, response] = kept.map((each) => each && this.around.ring.recall(each));
-    this.forgot ||= !request || !response;
-    return request && response ? { request: JSON.parse(request), response: JSON.parse(response) } : undefined;
+  recall({ stored }: PastExchange): PreviousExchange | undefined {
+    const exchange = stored?.();
+    this.forgot ||= stored !== undefined && !exchange;
+    return exchange;
   }
 
-  leaveTrace(where: TurnRef): PastExchange {
-    const { body, response, startedAt, durationMs } = this.entry;
-    const { outline, ring } = this.around;
+  toPast({ conversation, turn, group, claudeCode }: TurnRef): PastExchange {
+    const { body, response, call, model, startedAt, durationMs } = this.entry;
+    const { hashes, firstNew } = this.known;
     const thought = thinkingOf(response).length > 0;
-    const isComparable = response && (thought || body.thread || this.tokens.cacheRead + this.tokens.cacheWrite > 0);
+    const hasThinking = thought || this.parent?.hasThinking === true;
+    const isComparable = hasThinking || body.thread || this.tokens.cacheRead + this.tokens.cacheWrite > 0;
+    const { prompts, replies } = countMessages(asArray(body.messages));
     return {
-      conversation: where.conversation,
-      turn: where.turn,
-      call: this.entry.call,
+      conversation,
+      turn,
+      group,
+      claudeCode,
+      call,
       answered: this.answered,
       lastAnswered: this.answered ? undefined : this.parent,
+      firstNew,
+      prompts,
+      replies,
+      cut: this.answered ? undefined : cutOf(this),
+      model,
       startedAt,
       durationMs,
-      head: outline.head,
-      history: outline.history.at(-1),
+      head: hashes.head,
+      history: hashes.history.at(-1),
       echo: thought ? echoOf(response) : undefined,
+      hasThinking,
       summed: isSummed(response),
+      ttl: writtenTtlOf(response) ?? this.parent?.ttl,
       parallelCalls: asObject(body.tool_choice).disable_parallel_tool_use ? 0 : toolCallsOf(response).length,
-      kept: isComparable ? [ring.keep(this.#textToKeep()), ring.keep(JSON.stringify(response))] : undefined,
+      stored: isComparable ? this.#keep() : undefined,
     };
   }
 
-  /** A thread's tools are sent once, and must be handed down. */
-  #textToKeep(): string {
-    const { body, bodyText } = this.entry;
-    return this.continuesThread
-      ? JSON.stringify({ ...body, tools: this.previous?.request.tools })
-      : (bodyText ?? JSON.stringify(body));
+  #keep(): Stored | undefined {
+    const { body, bodyText, response, usageOnly } = this.entry;
+    const { store } = this.known;
+    if (!response || usageOnly) return undefined;
+    if (bodyText === undefined) return store.keepObjects({ request: body, response });
+    // A thread's tools are sent only once, so each stored request passes them on.
+    const text = this.continuesThread ? JSON.stringify({ ...body, tools: this.previous?.request.tools }) : bodyText;
+    return store.keepTexts(text, JSON.stringify(response));
   }
 
-  #newsBody(): JsonObject {
+  #newPartBody(): JsonObject {
     const { body } = this.entry;
-    const messages = asArray(body.messages).slice(this.around.firstNew);
+    const messages = asArray(body.messages).slice(this.known.firstNew);
     if (!this.continuesThread || !this.previous) return { ...body, messages };
     const { request, response } = this.previous;
     const reply = { role: "assistant", content: response.content };

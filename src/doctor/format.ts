@@ -1,6 +1,6 @@
 import { maskCredentials } from "../api/credentials.js";
 import { formatCount, plural } from "../text/words.js";
-import type { LogFinding, LogSummary, Report, TokenCounts } from "./report.js";
+import type { LogFinding, LogSummary, Report, TokenCounts, UpgradeSummary } from "./report.js";
 
 export function formatCost(dollars: number): string {
   if (dollars > 0 && dollars < 0.005) return "<$0.01";
@@ -29,15 +29,22 @@ export function formatPeriod({ from, to }: LogSummary): string | undefined {
 }
 
 /** How often, how many tokens and how much money, as far as they are known. */
-export function figuresOf({ count, tokens, cost }: LogFinding): string[] {
-  return [plural(count, "time"), ...(tokens ? [plural(tokens, "token")] : []), ...(cost ? [formatCost(cost)] : [])];
+export function figuresOf({ count, recovered, tokens, cost }: LogFinding): string[] {
+  const times = plural(count, "time") + (recovered ? ` (${formatCount(recovered)} recovered)` : "");
+  return [times, ...(tokens ? [plural(tokens, "token")] : []), ...(cost ? [formatCost(cost)] : [])];
+}
+
+export function formatUpgrade({ model, checked, rejected, migrated }: UpgradeSummary): string {
+  if (checked === 0) return `The log holds no request that can be checked for ${model}.`;
+  if (rejected === 0) return `No rule finds a new error on ${model} in ${plural(checked, "request")}.`;
+  return `${model} would reject ${formatCount(rejected)} of ${plural(checked, "request")}. With --migrate, toolmend repairs ${formatCount(migrated)} of them.`;
 }
 
 export function headlineOf({ findings, summary }: Report): string {
   return `${findings.length > 0 ? plural(findings.length, "finding") : "Nothing found"} in ${plural(summary.requests, "request")}`;
 }
 
-/** All that the report does not cover, a sentence each. */
+/** One sentence for each thing that the report does not cover. */
 export function gapsOf({ summary, skipped, notes }: Report): string[] {
   const more = summary.skipped - skipped.length;
   return [

@@ -1,16 +1,22 @@
-/** All that is kept while a log is read has a bound here, so that memory does not grow with the log. */
+/** Everything that is kept while a log is read has a limit here, so that memory does not grow with the log. */
 export const LOG_LIMITS = {
   /** Bytes of the latest requests, kept to show what a later one changed. */
-  recalledBytes: 64 * 2 ** 20,
+  storedBytes: 64 * 2 ** 20,
+  /** The same for transcripts, as a number of requests. */
+  storedTranscriptRequests: 8,
   /** A request finds the one before it among at least this many of the latest. */
   linkedRequests: 10_000,
-  /** FindingList with a subject of their own. Further ones are grouped by rule alone. */
+  /** A copy in a forked session is recognized among at least this many of the latest requests. */
+  copiedRecords: 100_000,
+  /** Further sessions, projects or header values are counted together. */
+  groups: 10_000,
+  /** Findings with their own subject. Further findings are grouped only by rule. */
   findings: 300,
   tools: 2_000,
   skipped: 20,
-  /** Conversations that are listed for coming first. */
+  /** The first conversations are always listed. */
   firstConversations: 50,
-  /** Those, and later ones that are long or hold the example of a finding. */
+  /** All listed conversations: the first, the long, and those with the example of a finding. */
   conversations: 200,
   /** The latest turns that are kept of a listed conversation, and of one that may yet be listed. */
   turns: 200,

@@ -1,28 +1,35 @@
+import type { FixOptIn } from "../explain/explanation.js";
 import type { Severity } from "../rules/rule.js";
 
 /** What a log shows. It is plain JSON, and `--format json` prints it as it is. */
 export interface Report {
   summary: LogSummary;
-  /** Refusals first, then by cost, then by severity and count. */
+  /** Errors first, then by cost, then by severity and count. */
   findings: LogFinding[];
+  /** With the option `groupBy`, and for the transcripts of several Claude Code sessions. */
+  ranking?: Ranking;
+  /** With the option `model`. */
+  upgrade?: UpgradeSummary;
   /** The most called first. */
   tools: ToolStats[];
-  /** In a long log, a choice of them. `summary.conversations` counts all. */
+  /** In a long log, only some. `summary.conversations` counts all. */
   conversations: Conversation[];
   /** The first records that could not be read. `summary.skipped` counts all. */
   skipped: Skipped[];
-  /** The bounds that this log ran into, and what the report lacks because of them. */
+  /** What the report does not cover, and why. */
   notes: string[];
 }
 
 export interface LogSummary {
   requests: number;
-  /** Requests that got an error, or no answer. */
+  /** Requests that got an error, no answer, or not the call that they forced. It does not include `recovered`. */
   failed: number;
+  /** Requests that failed, but whose resend succeeded. */
+  recovered: number;
   conversations: number;
-  /** Records that are torn, too long or foreign. */
+  /** Records that are incomplete, too long or in an unknown format. */
   skipped: number;
-  /** Sound records of other traffic, such as a page's images or a count of tokens. */
+  /** Valid records of other traffic, such as a page's images or a `count_tokens` request. */
   ignored: number;
   /** When the first and the last request began, in ISO 8601. */
   from?: string;
@@ -42,19 +49,23 @@ export interface TokenCounts {
   output: number;
 }
 
-/** Every occurrence of one fault. */
+/** All occurrences of one cause. */
 export interface LogFinding {
   /** A rule of `check`, or `log/…` for what only a log can show. */
   rule: string;
   severity: Severity;
   title: string;
   hint: string;
+  /** Present if toolmend's proxy and middleware can repair it. It is empty if they need no further option. */
+  fix?: FixOptIn;
   count: number;
+  /** How many of the occurrences are failed requests whose resend succeeded. */
+  recovered?: number;
   /** Input tokens that were paid for in full and could have been read from the cache. */
   tokens?: number;
-  /** What that cost over reading them, in US dollars. */
+  /** In US dollars: the price of those tokens minus that of a cache read, or the price of a discarded response. */
   cost?: number;
-  /** The costliest occurrence, or else the first. */
+  /** The most severe occurrence. Of several, the one that lost most tokens, or else the first. */
   example: LogExample;
 }
 
@@ -79,6 +90,32 @@ export interface Diff {
   after: string;
 }
 
+export interface Ranking {
+  /** `session`, `project`, or the name of a header. */
+  by: string;
+  /** The highest avoidable cost first. */
+  groups: GroupRow[];
+}
+
+export interface GroupRow extends Pick<LogSummary, "requests" | "failed" | "cost" | "avoidableCost"> {
+  /** A session's id, a project's folder, or a header's value. */
+  name: string;
+  /** For a session: the start of its first prompt. */
+  title?: string;
+  /** Indices into the report's `findings`. The one that cost this group most comes first. */
+  findings: number[];
+}
+
+export interface UpgradeSummary {
+  model: string;
+  /** The requests whose body is in the log. */
+  checked: number;
+  /** How many of them have an error on `model` that they do not have on their own model. */
+  rejected: number;
+  /** How many of the rejected requests lose all those errors behind the proxy or middleware with `migrate`. */
+  migrated: number;
+}
+
 export interface ToolStats {
   name: string;
   /** Answered requests in which the model could have called it. */
@@ -91,9 +128,9 @@ export interface ToolStats {
 export interface Conversation {
   /** From 1, in the order of the log. */
   id: number;
-  /** The start of the first thing that the user said. */
+  /** The start of the user's first prompt. */
   title: string;
-  /** That of its first request. */
+  /** The model of its first request. */
   model: string;
   requests: number;
   tokens: TokenCounts;
@@ -106,13 +143,15 @@ export interface TimelineTurn {
   turn: number;
   place: string;
   startedAt?: string;
-  /** The turn whose response this one carries on from. */
+  /** The turn whose response this one continues. */
   follows?: number;
   /** The turn that sent the same messages before. */
   repeats?: number;
   /** The stop reason, or the failure. */
   outcome: string;
   failed: boolean;
+  /** It failed, but its resend succeeded. `failed` is then false. */
+  recovered?: boolean;
   /** The names of the first tools that it called. */
   calls: string[];
   tokens: TokenCounts;

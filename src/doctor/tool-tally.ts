@@ -2,6 +2,7 @@ import { fitsChoice } from "../api/tool-choice.js";
 import { asString } from "../json/value.js";
 import { listSome, plural } from "../text/words.js";
 import { LOG_RULES } from "./checks/log-rules.js";
+import { isMcpTool } from "./claude-code.js";
 import type { ExchangeContext } from "./exchange-context.js";
 import type { FindingList, TurnRef } from "./findings.js";
 import { LOG_LIMITS } from "./limits.js";
@@ -16,7 +17,7 @@ const MOST_IN_TITLE = 3;
 interface Row {
   use: ToolStats;
   firstSeen: TurnRef;
-  /** It is one of the application's own, and no history shows a call from before the log began. */
+  /** The user can change this tool, and no history shows a call from before the log began. */
   looksUnused: boolean;
 }
 
@@ -35,7 +36,7 @@ export class ToolTally {
       const row = this.#row(name, where);
       if (!row) continue;
       row.use.offered++;
-      row.looksUnused &&= type === "custom";
+      row.looksUnused &&= type === "custom" && (!where.claudeCode || isMcpTool(name));
     }
     for (const { name } of newPart.calls) {
       const row = this.#rows.get(name);
@@ -61,7 +62,7 @@ export class ToolTally {
     const [first] = unused;
     if (!first) return;
     const subject = listSome(unused, MOST_IN_TITLE, ({ use }) => use.name);
-    const message = `The model passed over ${unused.map(({ use }) => `${use.name} in ${plural(use.offered, "request")}`).join(", ")}.`;
+    const message = `The model did not call ${unused.map(({ use }) => `${use.name} in ${plural(use.offered, "request")}`).join(", ")}.`;
     findings.add(
       { kind: LOG_RULES.neverCalled, subject, count: first.use.offered, describe: () => ({ message }) },
       first.firstSeen,

@@ -1,5 +1,5 @@
 import { isServerResult } from "../api/blocks.js";
-import { LIFETIMES, pricesFor } from "../api/caching.js";
+import { LIFETIMES, pricesFor, type Ttl } from "../api/caching.js";
 import type { Model } from "../api/models.js";
 import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
 import { inputOf } from "./format.js";
@@ -33,6 +33,13 @@ export function isSummed(response: JsonObject | undefined): boolean {
   return ranTools || asArray(valueAt(response, ["usage", "iterations"])).length > 1;
 }
 
+/** The lifetime of what this exchange wrote to the cache. If it wrote with both, the end of the prompt has the shorter. */
+export function writtenTtlOf(response: JsonObject | undefined): Ttl | undefined {
+  const written = asObject(valueAt(response, ["usage", "cache_creation"]));
+  if (counted(written.ephemeral_5m_input_tokens) > 0) return "5m";
+  return counted(written.ephemeral_1h_input_tokens) > 0 ? "1h" : undefined;
+}
+
 /** What one token of each kind cost in this exchange, in US dollars. */
 export function ratesOf(model: Model, response: JsonObject | undefined): TokenCounts | undefined {
   const tokens = tokenCountsOf(response);
@@ -55,7 +62,7 @@ export function costOf({ cacheRead, cacheWrite, uncached, output }: TokenCounts,
   );
 }
 
-/** What `lost` tokens cost over reading them. They come first in the prompt, and so are first to be written again. */
+/** The price of `lost` tokens minus that of a cache read. They come first in the prompt, so they are written first. */
 export function costOfMiss(lost: number, { cacheWrite }: TokenCounts, rates: TokenCounts): number {
   const rewritten = Math.min(lost, cacheWrite);
   return rewritten * rates.cacheWrite + (lost - rewritten) * rates.uncached - lost * rates.cacheRead;

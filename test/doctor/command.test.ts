@@ -53,7 +53,6 @@ test("logged text cannot steer the terminal", async () => {
 
 test.each([
   [["missing.jsonl"], "cannot read missing.jsonl: no such file"],
-  [["."], "cannot read .: illegal operation on a directory"],
   [["empty.jsonl"], "it is empty"],
   [["wide.jsonl"], "UTF-16"],
   [["other.har"], "only other traffic"],

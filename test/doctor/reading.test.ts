@@ -181,13 +181,13 @@ describe("the bounds", () => {
     const { findings, notes } = await doctor(Array.from({ length: LOG_LIMITS.findings + 50 }, inventing));
     expect(findings).toHaveLength(LOG_LIMITS.findings + 1);
     expect(findings[0]).toMatchObject({ title: "An invented parameter", count: 50 });
-    expect(notes).toEqual([expect.stringContaining("grouped by rule alone")]);
+    expect(notes).toEqual([expect.stringContaining("grouped only by rule")]);
   });
 
   test("a miss against a request that has left memory is still priced, and says so", async () => {
     const reply = [{ type: "tool_use", id: "toolu_1", name: "a", input: {} }];
     const written = { cache_creation_input_tokens: 5000 };
-    const filler = exchange(request("x".repeat(LOG_LIMITS.recalledBytes / 4)), message(undefined, written));
+    const filler = exchange(request("x".repeat(LOG_LIMITS.storedBytes / 4)), message(undefined, written));
     const messages = [...request().messages, { role: "assistant", content: reply }, { role: "user", content: "Go on" }];
     const { findings, notes } = await doctor([
       exchange(request(undefined, { system: "Old" }), message(reply, written)),

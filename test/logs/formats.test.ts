@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { eventsOf } from "../../src/api/stream-events.js";
 import { encodeBedrockEvent } from "../../src/bedrock/event-stream.js";
-import { readLogFiles } from "../../src/formats/logs/files.js";
+import { findLogFiles, readLogFiles } from "../../src/formats/logs/files.js";
 import { readLog } from "../../src/formats/logs/read-log.js";
 import { ENDPOINT, exchange, harEntry, harOf, linesOf, message, request, streamOf } from "../doctor/exchanges.js";
 import { folderWith } from "../support/cli.js";
@@ -152,7 +152,7 @@ describe("Bedrock", () => {
       "2026/12/calls.json.gz": gzipSync(linesOf(large("a"), large("b"))),
       "2026/12/data/a_input.json.gz": gzipSync(JSON.stringify(BODY)),
     });
-    expect(await readAll(readLogFiles([folder]))).toMatchObject([
+    expect(await readAll(readLogFiles(findLogFiles([folder])))).toMatchObject([
       { place: `${join(folder, "2026/12/calls.json.gz")}:1`, entry: { body: BODY, usageOnly: false } },
       { entry: { usageOnly: true, response: { usage: { cache_read_input_tokens: 9000 } } } },
     ]);

@@ -1,47 +1,62 @@
 import { createReadStream, existsSync, type Stats, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
-import { LogAnalyzer } from "../../doctor/analyzer.js";
+import { analyze } from "../../doctor/analyzer.js";
 import { gapsOf } from "../../doctor/format.js";
 import { renderHtml } from "../../doctor/page/page.js";
 import type { Report } from "../../doctor/report.js";
+import { findLogFiles, readLogFiles } from "../../formats/logs/files.js";
 import { plural } from "../../text/words.js";
+import type { RuleFlags } from "../context-flags.js";
 import { UsageError } from "../errors.js";
 import { readRuleFlags } from "../input/read-context.js";
 import { reasonOf, STANDARD_INPUT } from "../input/read-text.js";
 import { colorsFor, EXIT, print, printable, printJson, remark } from "../terminal.js";
+import { type ClaudeCodeFlags, chooseLogs } from "./choose-logs.js";
 import { Progress } from "./progress.js";
 import { reportAsText } from "./text.js";
 
-interface DoctorFlags {
+interface DoctorFlags extends RuleFlags, ClaudeCodeFlags {
   format: "text" | "json";
   html?: string;
-  models?: string;
+  model?: string;
+  groupBy?: string;
+  apply?: string[];
 }
 
-export async function runDoctor(paths: readonly string[], flags: DoctorFlags): Promise<void> {
-  // Left to itself, V8 lets garbage grow to four times what is alive.
+export async function runDoctor(logs: readonly string[], flags: DoctorFlags): Promise<void> {
+  // By default, V8 lets the heap grow to four times the live data.
   setFlagsFromString("--heap-growing-percent=25");
-  const { models } = await readRuleFlags(flags);
+  const { models } = await readRuleFlags({ models: flags.models });
+  const { rule: rules, apply, model, groupBy = flags.allProjects ? "project" : undefined } = flags;
+  const paths = listFiles(logs, flags);
   const files = paths.map((path) => (path === STANDARD_INPUT ? undefined : statOf(path)));
   if (flags.html !== undefined) refuseToOverwrite(flags.html, files);
 
-  const analyzer = new LogAnalyzer(models);
   const sizeIsKnown = files.every((file) => file?.isFile());
   const progress = new Progress(sizeIsKnown ? files.reduce((sum, file) => sum + (file?.size ?? 0), 0) : undefined);
-  try {
-    for (const path of paths) await analyzer.read(chunksOf(path, progress), path === STANDARD_INPUT ? undefined : path);
-  } finally {
-    progress.clear();
-  }
-
-  const report = analyzer.report();
+  const readings = readLogFiles(paths, (path) => chunksOf(path, progress));
+  const report = await analyze(readings, { models, rules, apply, model, groupBy }).finally(() => progress.clear());
   if (report.summary.requests === 0) throw new UsageError(whyEmpty(report));
   process.exitCode = report.findings.some(({ severity }) => severity === "error") ? EXIT.errorsRemain : EXIT.fine;
   if (flags.format === "json") printJson(report);
   else print(reportAsText(report, colorsFor(process.stdout)));
   for (const gap of gapsOf(report)) remark(printable(gap));
   if (flags.html !== undefined) await writePage(flags.html, report);
+}
+
+function listFiles(logs: readonly string[], flags: ClaudeCodeFlags): string[] {
+  try {
+    const chosen = chooseLogs(logs, flags);
+    const files = findLogFiles(chosen);
+    if (files.length === 0) throw new UsageError(`there is no log file in ${chosen.join(", ")}.`);
+    if (flags.claudeCode)
+      remark(`Reading ${chosen.length > 1 ? plural(chosen.length, "session") : printable(files[0] ?? "")}`);
+    return files;
+  } catch (error) {
+    const { path } = error as NodeJS.ErrnoException;
+    throw path === undefined ? error : new UsageError(`cannot read ${path}: ${reasonOf(error)}.`);
+  }
 }
 
 function statOf(path: string): Stats {
@@ -52,7 +67,7 @@ function statOf(path: string): Stats {
   }
 }
 
-/** `--html *.jsonl` would take the first log for the page. */
+/** `--html *.jsonl` would use the first log as the page's name. */
 function refuseToOverwrite(page: string, logs: readonly (Stats | undefined)[]): void {
   const existing = existsSync(page) ? statOf(page) : undefined;
   const isRead = existing && logs.some((log) => log?.ino === existing.ino && log.dev === existing.dev);
@@ -76,11 +91,11 @@ function whyEmpty({ summary, skipped: [first] }: Report): string {
     ? `${first.place}: ${first.reason}`
     : summary.ignored > 0
       ? `it holds only other traffic (${plural(summary.ignored, "request")})`
-      : "it is empty";
-  return `the log has no request to the Messages API that can be read: ${cause}. Give a recording (toolmend proxy --record) or a HAR file.`;
+      : "it is empty, or no request was made";
+  return `the log has no request to the Messages API that can be read: ${cause}. Give a recording (toolmend proxy --record), a Claude Code transcript, a HAR file or a cassette.`;
 }
 
-/** It quotes prompts, so like a recording it is for its owner alone. */
+/** The page quotes prompts, so only its owner can read it. */
 async function writePage(path: string, report: Report): Promise<void> {
   try {
     await writeFile(path, renderHtml(report), { mode: 0o600 });

@@ -1,22 +1,36 @@
-import { figuresOf, formatCost, formatHitRate, formatPeriod, headlineOf, inputOf } from "../../doctor/format.js";
+import {
+  figuresOf,
+  formatCost,
+  formatHitRate,
+  formatPeriod,
+  formatUpgrade,
+  headlineOf,
+  inputOf,
+} from "../../doctor/format.js";
 import type { LogFinding, Report } from "../../doctor/report.js";
 import { formatCount, plural } from "../../text/words.js";
 import { type Colors, coloredSeverity, printable } from "../terminal.js";
 
 const LONGEST_QUOTE = 240;
+const MAX_GROUPS = 20;
 
 export function reportAsText(report: Report, colors: Colors): string {
-  const sections = [overview(report, colors), ...report.findings.map((each) => findingLines(each, colors))];
-  return sections.map((lines) => lines.join("\n")).join("\n\n");
+  const findings = report.findings.map((each) => findingLines(each, colors));
+  const sections = [overview(report, colors), rankingLines(report, colors), ...findings];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
 }
 
 function overview(report: Report, { bold, dim }: Colors): string[] {
-  const { conversations, failed, tokens, cost, avoidableCost } = report.summary;
+  const { conversations, failed, recovered, tokens, cost, avoidableCost } = report.summary;
   const { cacheRead, cacheWrite, uncached } = tokens;
   const rows = {
     Run: [
       plural(conversations, "conversation"),
       failed > 0 && `${plural(failed, "request")} failed`,
+      recovered > 0 && `${plural(recovered, "request")} recovered`,
       formatPeriod(report.summary),
     ],
     Input: [
@@ -28,11 +42,32 @@ function overview(report: Report, { bold, dim }: Colors): string[] {
       cost > 0 && `${formatCost(cost)} at list prices`,
       avoidableCost > 0 && `${formatCost(avoidableCost)} of it avoidable`,
     ],
+    Model: [report.upgrade && printable(formatUpgrade(report.upgrade))],
   };
   const lines = Object.entries(rows).map(([label, parts]) => [label, parts.filter(Boolean).join(", ")] as const);
   return [
     bold(headlineOf(report)),
     ...lines.filter(([, text]) => text).map(([label, text]) => `  ${dim(label.padEnd(6))}${text}`),
+  ];
+}
+
+function rankingLines({ ranking, findings }: Report, { bold, dim }: Colors): string[] {
+  if (!ranking) return [];
+  const { by, groups } = ranking;
+  const line = (figures: readonly string[], words: string): string =>
+    `  ${figures.map((each) => each.padStart(9)).join(" ")}  ${words}`;
+  const rows = groups.slice(0, MAX_GROUPS).map((group) => {
+    const { avoidableCost, cost, requests, failed, name, title } = group;
+    const words = [findings[group.findings[0] ?? -1]?.rule, title && `"${oneLine(title, 40)}"`].filter(Boolean);
+    const figures = [formatCost(avoidableCost), formatCost(cost), formatCount(requests), formatCount(failed)];
+    return line(figures, [printable(name), ...words.map((each) => dim(each ?? ""))].join("  "));
+  });
+  const more = groups.length - rows.length;
+  return [
+    bold(`By ${by}`),
+    dim(line(["avoidable", "cost", "requests", "failed"], by)),
+    ...rows,
+    ...(more > 0 ? [dim(`  and ${formatCount(more)} more, which --format json lists`)] : []),
   ];
 }
 
@@ -54,7 +89,7 @@ function findingLines(finding: LogFinding, colors: Colors): string[] {
   return lines.filter(Boolean).map((line, index) => (index === 0 ? `${line}` : `  ${line}`));
 }
 
-function oneLine(text: string): string {
+function oneLine(text: string, length: number = LONGEST_QUOTE): string {
   const joined = text.replace(/\r?\n\s*/g, " ");
-  return printable(joined.length > LONGEST_QUOTE ? `${joined.slice(0, LONGEST_QUOTE)}…` : joined);
+  return printable(joined.length > length ? `${joined.slice(0, length)}…` : joined);
 }

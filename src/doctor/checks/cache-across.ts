@@ -6,11 +6,12 @@ import { type PrefixPart, prefixPartsOf } from "../../prefix/parts.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
 import { formatCount } from "../../text/words.js";
 import { sharedEnds } from "../excerpt.js";
-import type { ExchangeContext, PastExchange, PreviousExchange } from "../exchange-context.js";
+import type { ExchangeContext, PastExchange } from "../exchange-context.js";
+import type { PreviousExchange } from "../exchange-store.js";
 import type { Occurrence } from "../findings.js";
 import { LOG_LIMITS } from "../limits.js";
 import { plainTextOf } from "../message-parts.js";
-import { cachedBy, changeIn, expiry, minimumOf, outlastsAnyEntry, readAgainst, withLoss } from "./cache-loss.js";
+import { cachedBy, changeIn, expiry, minimumOf, outlastsAnyEntry, readAgainst, ttlOf, withLoss } from "./cache-loss.js";
 import { LOG_RULES } from "./log-rules.js";
 
 const EDGE_LENGTH = 200;
@@ -19,16 +20,18 @@ const MOST_DIFFERENCE = { ofText: 0.3, characters: 60, ofTools: 0.1 };
 /** The share by which an estimate of a prefix may be off. */
 const ESTIMATE_ERROR = 0.2;
 
-/** Compares the first request of a conversation with that of the latest one like it, whose start it should read. */
+/** Compares the first request of a conversation with that of the latest similar conversation, whose cache it should read. */
 export class FirstRequests {
   readonly #latest = new QuickLRU<number, PastExchange>({ maxSize: LOG_LIMITS.linkedRequests });
 
-  *examine(exchange: ExchangeContext, trace: PastExchange): Iterable<Occurrence> {
-    if (exchange.parent || exchange.continuesThread || !exchange.answered || trace.summed) return;
-    if (cachedBy(trace) === 0) return yield* this.#neverCached(exchange, trace);
-    const keys = kinshipKeys(exchange);
+  *examine(exchange: ExchangeContext, past: PastExchange): Iterable<Occurrence> {
+    // What Claude Code's sessions share is not in the user's hands.
+    if (exchange.claudeCode || exchange.entry.usageOnly) return;
+    if (exchange.parent || exchange.continuesThread || !exchange.answered || past.summed) return;
+    if (cachedBy(past) === 0) return yield* this.#neverCached(exchange, past);
+    const keys = similarityKeys(exchange);
     const earlier = keys.map((key) => this.#latest.get(key)).find(Boolean);
-    for (const key of keys) this.#latest.set(key, trace);
+    for (const key of keys) this.#latest.set(key, past);
     const previous =
       earlier && cachedBy(earlier) - exchange.tokens.cacheRead >= minimumOf(exchange) && exchange.recall(earlier);
     const found =
@@ -36,12 +39,12 @@ export class FirstRequests {
     if (found) yield found;
   }
 
-  *#neverCached(exchange: ExchangeContext, trace: PastExchange): Iterable<Occurrence> {
-    const { entry, tokens, around } = exchange;
-    if (tokens.uncached < minimumOf(exchange) || entry.bodyText?.includes('"cache_control"')) return;
-    const key = hashOf("uncached", entry.model, around.outline.head);
+  *#neverCached(exchange: ExchangeContext, past: PastExchange): Iterable<Occurrence> {
+    const { entry, tokens, known } = exchange;
+    if (tokens.uncached < minimumOf(exchange) || exchange.mayHaveBreakpoint) return;
+    const key = hashOf("uncached", entry.model, known.hashes.head);
     const earlier = this.#latest.get(key);
-    this.#latest.set(key, trace);
+    this.#latest.set(key, past);
     if (!earlier || !pauseIsShort(exchange, earlier)) return;
     const positions = prefixPartsOf(exchange.whole);
     const estimates = runningTokens(positions);
@@ -57,11 +60,11 @@ const toolNamesOf = ({ tools }: JsonObject): string[] =>
     .map((tool) => asText(asObject(tool).name))
     .sort();
 
-/** Each leaves out another part that may vary. */
-function kinshipKeys({ entry: { model, body }, around }: ExchangeContext): number[] {
+/** Each key ignores a different part of the prompt, because any part may vary. */
+function similarityKeys({ entry: { model, body }, known }: ExchangeContext): number[] {
   const [names, system] = [toolNamesOf(body), plainTextOf(body.system)];
   const [start, end] = [system.slice(0, EDGE_LENGTH), system.slice(-EDGE_LENGTH)];
-  return [[around.outline.head], [names, start], [names, end], [start, end], [names]].map((key) => hashOf(model, key));
+  return [[known.hashes.head], [names, start], [names, end], [start, end], [names]].map((key) => hashOf(model, key));
 }
 
 const sentencesOf = (text: string): string[] => text.split(/(?<=[.\n。])/);
@@ -96,11 +99,11 @@ function missBetween(
   const expected = tokensUpTo(shared >= 0 ? shared : own - 1);
   if (expected - exchange.tokens.cacheRead < Math.max(minimumOf(exchange), expected * ESTIMATE_ERROR)) return undefined;
 
-  const isSameHead = earlier.head === exchange.around.outline.head;
+  const isSameHead = earlier.head === exchange.known.hashes.head;
   if (shared < 0)
     return isSameHead && pauseIsShort(exchange, earlier)
       ? withLoss(
-          unshared(expected, earlier, "that one's first breakpoint came after a message of its own"),
+          unshared(expected, earlier, "the first breakpoint of that conversation came after a message that differs"),
           expected,
           exchange,
         )
@@ -111,7 +114,7 @@ function missBetween(
     : { ...previous.request, cache_control: undefined, messages: [] };
   const request = exchange.index(exchange.entry.body, { ...previous, request: start });
   const change = cacheMissOf(request)?.cause === "message" ? undefined : changeIn(request, exchange, earlier);
-  // A prompt that changes once was released, and two that stay are two agents.
+  // A single change is a new release of the prompt, or a second agent, and not a problem.
   const repeated = change &&
     !outlastsAnyEntry(exchange, earlier) && {
       ...change,
@@ -119,7 +122,7 @@ function missBetween(
     };
   const cause =
     repeated ||
-    expiry(exchange, earlier, exchange.index(start)) ||
+    expiry(exchange, earlier, ttlOf(exchange.index(start))) ||
     overlap(exchange, earlier) ||
     (isSameHead ? unexplained(exchange, earlier) : undefined);
   const subject = cause?.kind === LOG_RULES.cacheConcurrent ? undefined : (cause?.subject ?? "between conversations");
@@ -134,7 +137,7 @@ function firstOfItsOwn(earlier: readonly PrefixPart[], later: readonly PrefixPar
 }
 
 const pauseIsShort = (exchange: ExchangeContext, earlier: PastExchange): boolean =>
-  !expiry(exchange, earlier, exchange.whole);
+  !expiry(exchange, earlier, ttlOf(exchange.whole));
 
 function unshared(tokens: number, { conversation }: PastExchange, why: string): Occurrence {
   const message = `It opens with about ${formatCount(tokens)} tokens that conversation ${conversation.id} had sent too, but ${why}.`;

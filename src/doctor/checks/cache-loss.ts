@@ -1,15 +1,19 @@
-import { LIFETIMES } from "../../api/caching.js";
-import { formatPath } from "../../json/value.js";
+import { LIFETIMES, type Ttl } from "../../api/caching.js";
+import { runRepair } from "../../engine/run-repair.js";
+import { asArray, asObject, asString, formatPath, isEqual } from "../../json/value.js";
+import { toolNameOf } from "../../prefix/normalize.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { CACHE_RULES } from "../../rules/cache/index.js";
 import { cacheMissOf } from "../../rules/cache/miss.js";
+import { toolOrder } from "../../rules/cache/tool-order.js";
+import { unsortedTools } from "../../rules/cache/unsorted-tools.js";
 import { formatCount } from "../../text/words.js";
 import { diffOf } from "../excerpt.js";
 import type { ExchangeContext, PastExchange } from "../exchange-context.js";
 import type { Occurrence } from "../findings.js";
 import { formatDuration } from "../format.js";
 import { costOfMiss } from "../usage.js";
-import { kindOf } from "./by-rule.js";
+import { kindOf, optIn } from "./by-rule.js";
 import { LOG_RULES } from "./log-rules.js";
 
 /** No model that we know caches less. */
@@ -35,10 +39,11 @@ export function changeIn(
   for (const rule of CACHE_RULES) {
     const [problem] = rule.check(request, undefined);
     if (!problem) continue;
-    // The rule ends on its own estimate of the loss, and here the usage is known.
-    const change = problem.message.replace(/ That (loses|may lose) about [\d,]+ cached tokens\.$/, "");
+    // The rule's message ends with an estimate of the loss. Here the usage is known.
+    const change = asString(problem.data?.change) ?? problem.message;
     return {
       kind: kindOf(rule, { ...problem, severity: "warning" }),
+      fix: rule === toolOrder && sortingHelps(request) ? optIn(unsortedTools) : undefined,
       describe: () => ({
         message: `${change} ${readAgainst(exchange, earlier)}`,
         path: formatPath(problem.path),
@@ -49,19 +54,26 @@ export function changeIn(
   return undefined;
 }
 
+/** Sorting moves no tool past a breakpoint, so it does not always give two requests the same order. */
+function sortingHelps({ body, context }: IndexedRequest): boolean {
+  const [before, after] = [context.previous?.request, body].map((each) => {
+    const { request } = runRepair({ tools: asObject(each).tools }, { part: "tools", apply: [unsortedTools.id] });
+    return asArray(asObject(request).tools).map(toolNameOf);
+  });
+  return isEqual(before, after);
+}
+
+export const ttlOf = ({ automaticBreakpoint, breakpoints }: IndexedRequest): Ttl =>
+  (automaticBreakpoint ?? breakpoints.at(-1))?.ttl === "1h" ? "1h" : "5m";
+
 const pauseBetween = ({ entry }: ExchangeContext, earlier: PastExchange): number =>
   (entry.startedAt ?? Number.NaN) - (earlier.startedAt ?? Number.NaN);
 
-/** No lifetime on offer would have bridged the pause, so whatever else has changed cost nothing. */
+/** The pause was longer than any cache lifetime, so other changes cost nothing extra. */
 export const outlastsAnyEntry = (exchange: ExchangeContext, earlier: PastExchange): boolean =>
   pauseBetween(exchange, earlier) > LIFETIMES["1h"].milliseconds;
 
-export function expiry(
-  exchange: ExchangeContext,
-  earlier: PastExchange,
-  written: IndexedRequest,
-): Occurrence | undefined {
-  const ttl = (written.automaticBreakpoint ?? written.breakpoints.at(-1))?.ttl === "1h" ? "1h" : "5m";
+export function expiry(exchange: ExchangeContext, earlier: PastExchange, ttl: Ttl): Occurrence | undefined {
   const pause = pauseBetween(exchange, earlier);
   if (!(pause > LIFETIMES[ttl].milliseconds)) return undefined;
   const lifetime = formatDuration(LIFETIMES[ttl].milliseconds);
@@ -69,13 +81,13 @@ export function expiry(
   const unavoidable = {
     ...LOG_RULES.cacheExpired,
     severity: "advice",
-    hint: "No entry lasts that long. Shorten or compact a history before it is taken up again.",
+    hint: "No cache entry lasts that long. Shorten or compact a long history before a long pause.",
   } as const;
   return {
     kind: isUnavoidable ? unavoidable : LOG_RULES.cacheExpired,
     ...(isUnavoidable && { subject: "a pause of over an hour", cost: 0 }),
     describe: () => ({
-      message: `The request began ${formatDuration(pause)} after the one before it, whose entry lasted ${lifetime}. ${readAgainst(exchange, earlier)}`,
+      message: `The request began ${formatDuration(pause)} after the previous request, whose cache entry lasted ${lifetime}. ${readAgainst(exchange, earlier)}`,
     }),
   };
 }

@@ -8,7 +8,7 @@ import type { Conversation } from "../report.js";
 import { kindOf } from "./by-rule.js";
 import { LOG_RULES } from "./log-rules.js";
 
-const MOST_HELD = { conversations: 500, turns: 20 };
+const MAX_HELD = { conversations: 500, turns: 20 };
 /** A prefix that is sent once loses nothing. */
 const TOO_SHORT = { ...kindOf(tooShort), least: { count: 2 } };
 
@@ -17,26 +17,25 @@ interface Held extends TurnRef {
   path: string;
 }
 
-/** Breakpoints that cached nothing. Each is held back a while, since a conversation that outgrows the minimum is healthy. */
+/** Breakpoints that cached nothing. They are held back, because a conversation that grows past the minimum is healthy. */
 export class ShortPrefixes {
   readonly #held = new Map<Conversation, Held[]>();
 
   constructor(readonly findings: FindingList) {}
 
   examine(exchange: ExchangeContext, where: TurnRef): void {
-    const { response, bodyText, model } = exchange.entry;
+    const { response, model } = exchange.entry;
     const usage = promptTokensOf(response);
     if (!usage || usage.read + usage.written > 0) {
       this.#held.delete(where.conversation);
       return;
     }
-    const marker =
-      bodyText?.includes('"cache_control"') &&
-      (exchange.whole.automaticBreakpoint ?? exchange.whole.breakpoints.at(-1));
-    if (!marker) return;
-    if (exchange.hasIgnoredMarker) {
+    const breakpoint =
+      exchange.mayHaveBreakpoint && (exchange.whole.automaticBreakpoint ?? exchange.whole.breakpoints.at(-1));
+    if (!breakpoint) return;
+    if (exchange.hasIgnoredBreakpoint) {
       const message = "The prefix is long enough, and yet nothing was read or written at this breakpoint.";
-      const describe = () => ({ message, path: formatPath(marker.path) });
+      const describe = () => ({ message, path: formatPath(breakpoint.path) });
       this.findings.add({ kind: LOG_RULES.cacheMiss, subject: "a breakpoint was ignored", describe }, where);
       return;
     }
@@ -46,11 +45,14 @@ export class ShortPrefixes {
       ? `${model.slice(0, 80)} caches no prefix under ${formatCount(minimum)} tokens`
       : "Each model has a minimum";
     const message = `Nothing was read or written at this breakpoint. ${limit}, and the whole prompt had ${formatCount(usage.uncached)}.`;
-    const held = [...(this.#held.get(where.conversation) ?? []), { ...where, message, path: formatPath(marker.path) }];
+    const held = [
+      ...(this.#held.get(where.conversation) ?? []),
+      { ...where, message, path: formatPath(breakpoint.path) },
+    ];
     this.#held.set(where.conversation, held);
-    if (held.length >= MOST_HELD.turns) this.#release(where.conversation);
+    if (held.length >= MAX_HELD.turns) this.#release(where.conversation);
     const [oldest] = this.#held.keys();
-    if (oldest && this.#held.size > MOST_HELD.conversations) this.#release(oldest);
+    if (oldest && this.#held.size > MAX_HELD.conversations) this.#release(oldest);
   }
 
   releaseAll(): void {

@@ -24,7 +24,9 @@ const KIND_OF_PROBLEM: Record<InputProblem["kind"], LogRule | undefined> = {
 export function* badCalls(exchange: ExchangeContext, tally: ToolTally): Iterable<Occurrence> {
   const { response, brokenCalls = [] } = exchange.entry;
   const outcome = stopKindOf(response?.stop_reason);
-  if (!isSet(response?.stop_reason) || outcome === "discard") return;
+  // Claude Code may save a complete block before the stop reason is known.
+  const isComplete = isSet(response?.stop_reason) || exchange.entry.transcript !== undefined;
+  if (!isComplete || outcome === "discard") return;
   const blocks = contentBlocksOf(response);
   for (const [index, call] of blocks.entries()) {
     if (call.type !== "tool_use") continue;
@@ -40,13 +42,14 @@ export function* badCalls(exchange: ExchangeContext, tally: ToolTally): Iterable
       yield report(
         LOG_RULES.truncatedCall,
         name,
-        `The response stopped for ${response.stop_reason} inside its call to ${quote(name)}.`,
+        `The response stopped for ${response?.stop_reason} inside its call to ${quote(name)}.`,
       );
     } else if (brokenCalls.includes(call)) {
       tally.countOffSchema(name);
       yield report(LOG_RULES.offSchema, name, `The streamed input of a call to ${quote(name)} is not JSON.`);
     } else if (!exchange.newPart.tool(name)) {
-      const isKnown = exchange.newPart.knowsAllTools && !exchange.newPart.hasUnlistedTools && !isSet(call.toolset_name);
+      const { knowsAllTools, hasUnlistedTools } = exchange.newPart;
+      const isKnown = !exchange.entry.usageOnly && knowsAllTools && !hasUnlistedTools && !isSet(call.toolset_name);
       if (isKnown)
         yield report(
           LOG_RULES.unknownTool,
@@ -85,7 +88,7 @@ function offSchema({ newPart }: ExchangeContext, { name, input }: JsonObject, pa
   return [...bySubject.values()];
 }
 
-/** A log does not say what was meant. The nearest sign is a failed call whose input then goes to another tool. */
+/** A log does not say what was meant. The best evidence is a failed call whose input then goes to another tool. */
 function mistakenFor({ newPart }: ExchangeContext, { name, input }: JsonObject): string | undefined {
   const valuesOf = (each: unknown): unknown[] => Object.values(asObject(each));
   if (valuesOf(input).length === 0) return undefined;

@@ -1,75 +1,102 @@
 import { isWorthRetrying } from "../../api/errors.js";
-import { check, type Finding } from "../../engine/check.js";
+import { toFinding } from "../../engine/check.js";
+import type { CheckOptions } from "../../engine/options.js";
+import { findAll } from "../../engine/run-rules.js";
 import { explain } from "../../explain/explain.js";
+import type { Explanation } from "../../explain/explanation.js";
+import { appHintFor, optInFor } from "../../explain/remedy.js";
+import type { Failure } from "../../formats/logs/entry.js";
 import { asString, valueAt } from "../../json/value.js";
-import { RULES } from "../../rules/index.js";
+import { refusedBlock } from "../../rules/thinking/refused-block.js";
 import { excerptOf } from "../excerpt.js";
 import type { ExchangeContext } from "../exchange-context.js";
 import type { Occurrence } from "../findings.js";
-import { kindOf } from "./by-rule.js";
-import { thinkingDiff } from "./history.js";
 import { LOG_RULES } from "./log-rules.js";
+import { thinkingDiff } from "./silent-faults.js";
 
-const RULES_BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
+const MAX_WORDING_LENGTH = 400;
+/** The rule's own hint asks for the previous exchange, but `doctor` has already looked for it. */
+const REFUSED_BLOCK_HINT = "Send thinking blocks back unchanged, and do not edit anything before them.";
 
-export function* failures(exchange: ExchangeContext): Iterable<Occurrence> {
-  const { failure, body, context } = exchange.entry;
-  if (!failure) return;
-  const { label, status = 0, message: apiError = "" } = failure;
-  const isRefusal = status >= 400 && !isWorthRetrying(status);
-  const options =
-    status === 400 ? { ...context, models: exchange.around.models, previous: exchange.previous } : undefined;
-  // A search by words is for a person's question. On an error it would be a guess.
-  const explanations = explain(`${label}: ${apiError}`, options && { ...options, request: body });
-  const known = explanations.find(({ match }) => match !== "words");
-  const fault = known
-    ? known.findings?.[0]
-    : options && check(body, options).find(({ severity }) => severity === "error");
+/** Why a request failed. The cause comes from the error's text, and from the request if the log has it. */
+export function failureOf(exchange: ExchangeContext): Occurrence | undefined {
+  const { failure, usageOnly, context } = exchange.entry;
+  if (!failure) return undefined;
+  const { label, status = 0, message: apiError = "", unlogged } = failure;
+  const isRejection = status >= 400 && !isWorthRetrying(status);
+  const canCheck = !usageOnly && (status === 400 || unlogged);
+  const options = canCheck ? { ...context, models: exchange.known.models, previous: exchange.previous } : undefined;
+  const known =
+    (unlogged ? undefined : explainError(exchange, failure, options)) ?? (options && firstError(exchange, options));
+  if (known?.findings?.[0]) return inRequest(exchange, known, known.findings[0], apiError);
 
-  if (fault) {
-    yield inRequest(exchange, fault, apiError);
-  } else if (known) {
-    const { rule: id, summary, hint, why } = known;
-    const kind = { id, summary, hint, severity: isRefusal ? "error" : "warning" } as const;
-    yield { kind, describe: () => ({ message: why, apiError }) };
-  } else {
-    // Numbers and ids differ between repeats of one refusal.
-    const wording = apiError.slice(0, 80).replace(/\S*\d\S*/g, "…");
-    yield {
-      kind: isRefusal ? LOG_RULES.refused : LOG_RULES.failed,
-      subject: (isRefusal && wording) || label,
+  const wording = isRejection ? wordingOf(apiError) : "";
+  if (!known) {
+    return {
+      kind: isRejection ? LOG_RULES.refused : LOG_RULES.failed,
+      subject: wording || label,
       describe: () => ({ message: `The request ended in: ${label}.`, apiError }),
     };
   }
+  const { rule: id, summary, hint, appHint, why, fix } = known;
+  return {
+    kind: {
+      id,
+      summary,
+      hint: id === refusedBlock.id ? REFUSED_BLOCK_HINT : hint,
+      severity: isRejection ? "error" : "warning",
+    },
+    cause: status === 400 ? wording : label,
+    fix: fix && { rule: id, ...fix },
+    appHint,
+    describe: () => ({ message: why, apiError }),
+  };
+}
+
+/** The same for all repeats of one error, which differ in their numbers and ids. */
+const wordingOf = (text: string): string =>
+  text.slice(0, MAX_WORDING_LENGTH).replace(/\b(?:[a-z]+_)?(?=[\w-]*\d)[a-z\d-]{12,}\b|\b\d[\d,]*/gi, "…");
+
+function explainError(
+  { entry }: ExchangeContext,
+  { label, message }: Failure,
+  options?: CheckOptions,
+): Explanation | undefined {
+  const explanations = explain(`${label}: ${message ?? ""}`, options && { ...options, request: entry.body });
+  // A search by words is meant for a person's question. On an error it would be a guess.
+  return explanations.find(({ match }) => match !== "words");
+}
+
+/** For an error whose text is unknown or was not logged. */
+function firstError({ entry }: ExchangeContext, options: CheckOptions): Explanation | undefined {
+  const found = findAll(entry.body, options).find(({ severity }) => severity === "error");
+  if (!found) return undefined;
+  const { id, summary, why, hint } = found.rule;
+  const [fix, appHint] = [found.fix && optInFor(found), appHintFor(found)];
+  return { rule: id, match: "place", summary, why, hint, appHint, fix, findings: [toFinding(found)] };
 }
 
 function inRequest(
   exchange: ExchangeContext,
-  { rule: id, message, path, hint, fix }: Finding,
+  { rule: id, summary, fix, appHint }: Explanation,
+  { message, path, hint, data }: NonNullable<Explanation["findings"]>[number],
   apiError: string,
 ): Occurrence {
-  const remedy = fix === "safe" ? `${hint} toolmend's middleware and proxy mend this in flight.` : hint;
+  const { body } = exchange.entry;
+  const keys = path ? path.split(".") : [];
+  const tool = keys[0] === "tools" ? asString(valueAt(body, [...keys.slice(0, 2), "name"])) : undefined;
+  // One rule about the request's shape covers many fields.
+  const field = id.startsWith("shape/") ? keys.filter((key) => !/^\d+$/.test(key)).join(".") : undefined;
   return {
-    kind: { id, summary: RULES_BY_ID.get(id)?.summary ?? id, severity: "error", hint: remedy },
+    kind: { id, summary, severity: "error", hint: id === refusedBlock.id ? REFUSED_BLOCK_HINT : hint },
+    subject: tool ?? field,
+    cause: asString(data?.changed),
+    fix: fix && { rule: id, ...fix },
+    appHint,
     describe() {
       const diff = id.startsWith("thinking/edited") ? thinkingDiff(exchange) : undefined;
-      const blamed = path && !diff ? valueAt(exchange.entry.body, path.split(".")) : undefined;
+      const blamed = path && !diff ? valueAt(body, keys) : undefined;
       return { message, path, apiError, diff, excerpt: blamed === undefined ? undefined : excerptOf(blamed) };
     },
   };
-}
-
-/** Faults that never reached the API, since toolmend mended them. The application still has them. */
-export function* mendedInFlight({ entry }: ExchangeContext): Iterable<Occurrence> {
-  const seen = new Set<unknown>();
-  for (const { type, rule: id, message, path } of entry.events ?? []) {
-    const rule = type === "repaired" || type === "recovered" ? RULES_BY_ID.get(asString(id) ?? "") : undefined;
-    if (!rule || seen.has(id)) continue;
-    seen.add(id);
-    yield {
-      kind: kindOf(rule, { severity: type === "recovered" ? "warning" : "advice" }),
-      subject: "mended in flight",
-      describe: () => ({ message: asString(message) ?? rule.summary, path: asString(path) }),
-    };
-  }
 }

@@ -9,20 +9,38 @@ export const LOG_RULES = {
   refused: {
     id: "log/refused",
     severity: "error",
-    summary: "The API refused a request, for a reason that no rule knows",
-    hint: "Go by the API's own words. Sending the same request again will not help.",
+    summary: "The API rejected a request for a reason that no rule knows",
+    hint: "Read the API's error message. Sending the same request again will not help.",
   },
   failed: {
     id: "log/failed",
     severity: "warning",
     summary: "A request failed",
-    hint: "The request itself may be sound. Retry with a growing pause, and look at what lies between you and the API.",
+    hint: "The request itself may be valid. Retry with backoff, and check any proxy or gateway between you and the API.",
+  },
+  historyTrimmed: {
+    id: "log/history-trimmed",
+    severity: "warning",
+    summary: "Old messages were dropped from the history",
+    hint: "Each cut loses the cache, and on the newest models the thinking after it. Cut rarely, in large steps and between turns. trim() and the trim option do that.",
+  },
+  historyCompacted: {
+    id: "log/history-compacted",
+    severity: "advice",
+    summary: "The history was replaced by a summary",
+    hint: "One cache write after each compaction is normal. Leave the thinking blocks out of the messages that you keep.",
+  },
+  forcedCallMissed: {
+    id: "log/forced-call-missed",
+    severity: "error",
+    summary: "The model did not make a forced call",
+    hint: "Each attempt is billed. Check that the prompt does not contradict the call, and that the conversation has the values for the required parameters.",
   },
   cacheExpired: {
     id: "log/cache-expired",
     severity: "warning",
     summary: "The cache expired",
-    hint: 'Where pauses are under an hour, set ttl: "1h" on the breakpoints. Writing then costs 2 times the input price, not 1.25.',
+    hint: 'If pauses are under an hour, set ttl: "1h" on the breakpoints. Writing then costs 2 times the input price, not 1.25.',
   },
   cacheConcurrent: {
     id: "log/cache-concurrent",
@@ -61,7 +79,7 @@ export const LOG_RULES = {
     id: "log/invented-parameter",
     severity: "warning",
     summary: "An invented parameter",
-    hint: `${STRICT} If the model keeps asking for this one, the tool may need it.`,
+    hint: `${STRICT} If the model keeps sending this parameter, the tool may need it.`,
   },
   outsideEnum: {
     id: "log/outside-enum",
@@ -73,7 +91,7 @@ export const LOG_RULES = {
     id: "log/off-schema",
     severity: "warning",
     summary: "Input that does not fit the schema",
-    hint: "State the demand in the parameter's description too, and answer such a call with an error result that says what to send.",
+    hint: "State the constraint in the parameter's description too, and answer such a call with an error result that says what to send.",
   },
   truncatedCall: {
     id: "log/truncated-call",
@@ -90,14 +108,14 @@ export const LOG_RULES = {
   wrongTool: {
     id: "log/wrong-tool",
     severity: "advice",
-    summary: "One tool seems to be taken for another",
+    summary: "The model seems to confuse two tools",
     hint: "Say in each description when to use that tool and when the other. toolmend probe measures the confusion.",
   },
   neverCalled: {
     id: "log/never-called",
     severity: "advice",
     summary: "Offered and never called",
-    hint: "Where a tool should have been called, say in its description when to use it and add input_examples. Otherwise remove it, or set defer_loading.",
+    hint: "If a tool should have been called, say in its description when to use it and add input_examples. Otherwise remove it, or set defer_loading.",
   },
   lateDisableParallel: {
     id: "log/late-disable-parallel",

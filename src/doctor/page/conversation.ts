@@ -15,7 +15,7 @@ export function conversationCard(conversation: Conversation, findings: readonly 
       <td class="number soft wide" title="${turn.startedAt}">${timeOf(turn, turns[index - 1])}</td>
       <td class="bar">${tokenBar(turn.tokens, scale)}</td>
       ${INPUT_KINDS.map(([kind]) => html`<td class="number wide">${turn.tokens[kind] > 0 && formatCount(turn.tokens[kind])}</td>`)}
-      <td>${outcomeOf(turn)}${turn.findings.map((each) => flag(each, findings[each]))}</td>
+      <td>${outcomeOf(turn)}${turn.findings.map((each) => findingLink(each, findings[each]))}</td>
     </tr>`,
   );
   return html`<details class="card conversation"${open && " open"}>
@@ -39,13 +39,13 @@ function timeOf({ startedAt }: TimelineTurn, previous: TimelineTurn | undefined)
   return `+${formatDuration(Math.max(0, Date.parse(startedAt) - Date.parse(previous.startedAt)))}`;
 }
 
-function outcomeOf({ turn, follows, repeats, outcome, failed, calls }: TimelineTurn): Markup {
+function outcomeOf({ turn, follows, repeats, outcome, failed, recovered, calls }: TimelineTurn): Markup {
   const branches = follows !== undefined && follows !== turn - 1;
   const link = repeats ? `repeats ${repeats}` : branches && `follows ${follows}`;
   const words = outcome === "tool_use" && calls.length > 0 ? html`<code>${calls.join(", ")}</code>` : outcome;
-  return html`<span class="${failed && "tone error"}">${words}</span>${link && html` <span class="soft">(${link})</span>`}`;
+  return html`<span class="${(failed && "tone error") || (recovered && "tone warning")}">${words}${recovered && ", recovered"}</span>${link && html` <span class="soft">(${link})</span>`}`;
 }
 
-function flag(index: number, finding: LogFinding | undefined): Markup | undefined {
+export function findingLink(index: number, finding: LogFinding | undefined): Markup | undefined {
   return finding && html`<a class="flag tone ${finding.severity}" href="#finding-${index}">${finding.title}</a>`;
 }

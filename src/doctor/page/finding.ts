@@ -16,7 +16,7 @@ export function findingCard(finding: LogFinding, index: number, report: Report):
       ${example.apiError && quoted("API", example.apiError)}
       ${example.excerpt && quoted("Logged", example.excerpt)}
       ${example.diff && diffView(example.diff)}
-      <p><b>Remedy.</b> ${hint}</p>
+      <p><b>Hint.</b> ${hint}</p>
       <p class="soft"><code>${rule}</code> · ${locationOf(example, report)}</p>
     </div>
   </details>`;

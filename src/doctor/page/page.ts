@@ -1,18 +1,19 @@
 import { createHash } from "node:crypto";
 import { formatCount, plural } from "../../text/words.js";
-import { formatCost, formatHitRate, formatPeriod, gapsOf, headlineOf, inputOf } from "../format.js";
-import type { Report, ToolStats } from "../report.js";
-import { conversationCard } from "./conversation.js";
+import { formatCost, formatHitRate, formatPeriod, formatUpgrade, gapsOf, headlineOf, inputOf } from "../format.js";
+import type { Ranking, Report, ToolStats } from "../report.js";
+import { conversationCard, findingLink } from "./conversation.js";
 import { findingCard } from "./finding.js";
 import { html, Markup } from "./markup.js";
 import { STYLE } from "./style.js";
 import { legend, tokenBar } from "./tokens.js";
 
 const OPEN_CONVERSATIONS = 3;
+const MAX_GROUPS = 200;
 
 /** A report as one HTML page. It has no script and loads nothing, and its policy forbids both. */
 export function renderHtml(report: Report): string {
-  const { summary, findings, tools } = report;
+  const { summary, findings, tools, ranking, upgrade } = report;
   const styleHash = createHash("sha256").update(STYLE).digest("base64");
   const headline = headlineOf(report);
   const gaps = gapsOf(report);
@@ -29,6 +30,8 @@ export function renderHtml(report: Report): string {
       <header><p class="soft">toolmend doctor</p><h1>${headline}</h1><p class="soft">${formatPeriod(summary)}</p></header>
       <main>
         ${overview(report)}
+        ${upgrade && html`<p class="card overview">${formatUpgrade(upgrade)}</p>`}
+        ${ranking && rankingTable(ranking, report)}
         ${findings.length > 0 && html`<h2>Findings</h2>${findings.map((each, index) => findingCard(each, index, report))}`}
         ${timelines(report)}
         ${tools.length > 0 && toolTable(tools)}
@@ -41,11 +44,15 @@ export function renderHtml(report: Report): string {
 }
 
 function overview({ summary }: Report): Markup {
-  const { requests, failed, conversations, tokens, cost, avoidableCost } = summary;
+  const { requests, failed, recovered, conversations, tokens, cost, avoidableCost } = summary;
   const share = (part: number, whole: number): string => `${Math.round((100 * part) / (whole || 1))}%`;
   const tiles = [
     ["Requests", formatCount(requests), `in ${plural(conversations, "conversation")}`],
-    ["Failed", formatCount(failed), `${share(failed, requests)} of requests`],
+    [
+      "Failed",
+      formatCount(failed),
+      recovered ? `and ${formatCount(recovered)} recovered` : `${share(failed, requests)} of requests`,
+    ],
     ["Read from cache", formatHitRate(tokens), `of ${plural(inputOf(tokens), "input token")}`],
     ["Avoidable cost", formatCost(avoidableCost), `${share(avoidableCost, cost)} of ${formatCost(cost)}`],
   ];
@@ -56,12 +63,28 @@ function overview({ summary }: Report): Markup {
 }
 
 function timelines({ summary, conversations, findings }: Report): Markup {
-  const telling = new Set([...findings.map(({ example }) => example.conversation), conversations[0]?.id]);
-  const open = [...telling].slice(0, OPEN_CONVERSATIONS);
+  const withExamples = new Set([...findings.map(({ example }) => example.conversation), conversations[0]?.id]);
+  const open = [...withExamples].slice(0, OPEN_CONVERSATIONS);
   const isPartial = summary.conversations > conversations.length;
   return html`<h2>Conversations</h2>
-    ${isPartial && html`<p class="soft">${conversations.length} of ${formatCount(summary.conversations)}: the first, the long, and those that hold an example.</p>`}
+    ${isPartial && html`<p class="soft">${conversations.length} of ${formatCount(summary.conversations)}: the first ones, the long ones, and those with the example of a finding.</p>`}
     ${conversations.map((each) => conversationCard(each, findings, open.includes(each.id)))}`;
+}
+
+function rankingTable({ by, groups }: Ranking, { findings }: Report): Markup {
+  const rows = groups
+    .slice(0, MAX_GROUPS)
+    .map(({ name, title, requests, failed, cost, avoidableCost, findings: [top = -1] }) => {
+      const figures = [formatCost(avoidableCost), formatCost(cost), formatCount(requests), formatCount(failed)];
+      return html`<tr><td><code>${name}</code>${title && html`<br><span class="soft">${title}</span>`}</td>
+      ${figures.map((each) => html`<td class="number">${each}</td>`)}<td>${findingLink(top, findings[top])}</td></tr>`;
+    });
+  return html`<h2>By ${by}</h2>
+    ${groups.length > rows.length && html`<p class="soft">The first ${rows.length} of ${formatCount(groups.length)}.</p>`}
+    <div class="card scroll"><table class="ranking">
+    <thead><tr><th>Name</th>${["Avoidable", "Cost", "Requests", "Failed"].map((name) => html`<th class="number">${name}</th>`)}<th>Main finding</th></tr></thead>
+    <tbody>${rows}</tbody>
+  </table></div>`;
 }
 
 function toolTable(tools: readonly ToolStats[]): Markup {

@@ -6,7 +6,7 @@ export interface LogEntry extends LoggedResponse {
   /** In milliseconds since 1970. */
   startedAt: number | undefined;
   durationMs: number;
-  /** An id that all attempts for one call share, if toolmend made them. */
+  /** An id that all attempts for one call share, if the log tells. */
   call?: string;
   /** What toolmend found and did before this attempt. */
   events?: readonly JsonObject[];
@@ -46,6 +46,8 @@ export interface Failure {
 /** Where an entry stands in a Claude Code transcript. */
 export interface TranscriptPosition {
   sessionId: string;
+  /** The folder in which the session started. */
+  project: string | undefined;
   /** The id of the response that it continues. */
   previousResponse: string | undefined;
   /** It is the first request after a compaction. */

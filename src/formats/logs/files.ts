@@ -30,7 +30,7 @@ function logsIn(folder: string): string[] {
 
 const byName = (first: string, second: string): number => first.localeCompare(second, "en", { numeric: true });
 
-/** Reads files and folders of logs. It needs Node, unlike `readLog`. */
+/** Reads the files that `findLogFiles` found. It needs Node, unlike `readLog`. */
 export async function* readLogFiles(
   paths: readonly string[],
   open: OpenFile = createReadStream,
@@ -46,7 +46,7 @@ export async function* readLogFiles(
     const path = places.find(isFile);
     return path === undefined ? undefined : createReadStream(path);
   });
-  for (const path of findLogFiles(paths)) {
+  for (const path of paths) {
     folder = dirname(path);
     yield* reader.read(open(path), path === "-" ? undefined : path);
   }

@@ -30,7 +30,6 @@ interface OpenCall {
   source?: unknown;
   failures: { failure: Failure; recordId?: string }[];
   response?: JsonObject & { content: unknown[] };
-  /** The id of the response's first record. */
   recordId?: string;
 }
 
@@ -43,6 +42,8 @@ export class TranscriptFormat implements LogFormat {
   /** The latest request, until a response or a user record follows it. */
   #waiting: OpenCall | undefined;
   #isDetected = false;
+  /** Kept across files, so that a subagent belongs to the project of its session. */
+  #session: { id: unknown; project: string } | undefined;
 
   detect(record: JsonObject): boolean {
     const { type, sessionId, leafUuid } = record;
@@ -51,7 +52,8 @@ export class TranscriptFormat implements LogFormat {
   }
 
   async read(record: JsonObject, place: string): Promise<Reading[]> {
-    const { type } = record;
+    const { type, sessionId: id, cwd } = record;
+    if (typeof cwd === "string" && this.#session?.id !== id) this.#session = { id, project: cwd };
     if (type === "api-request-shape") this.#requests.addShape(checkDepth(record));
     else if (type === "api-request-blob") this.#requests.addBlob(checkDepth(record));
     else if (type === "api-request") await this.#readRequest(checkDepth(record), place);
@@ -68,14 +70,18 @@ export class TranscriptFormat implements LogFormat {
 
   async #readRequest(record: JsonObject, place: string): Promise<void> {
     const { model, betas } = asObject(record.params);
-    const request = newEntry(record, this.#lastChain, model, parseTime(record.timestamp));
+    const request = this.#newEntry(record, this.#lastChain, model, parseTime(record.timestamp));
     const body = await this.#requests.build(record);
     if (body) Object.assign(request, { body, usageOnly: false });
     if (Array.isArray(betas)) request.context.betas = betas.map(asText);
 
     const earlier = this.#waiting;
     if (earlier && earlier.source === record.querySource && earlier.failures.length === 0) {
-      earlier.failures.push({ failure: { label: "error not logged", unlogged: true } });
+      earlier.failures.push({
+        failure: { label: "error not logged", unlogged: true },
+        recordId: asString(earlier.requestId),
+      });
+      request.call = earlier.request.call;
     }
     this.#waiting = { place, request, requestId: record.id, source: record.querySource, failures: [] };
     this.#calls.push(this.#waiting);
@@ -126,33 +132,35 @@ export class TranscriptFormat implements LogFormat {
     // Each record has one block, and repeats the usage so far.
     const content = [...(response?.content ?? []), ...toBlocks(message.content)];
     call.response = { ...message, content, stop_reason: message.stop_reason ?? response?.stop_reason };
-    call.recordId ??= asString(record.uuid);
+    // A fork may give the records new uuids.
+    call.recordId ??= `${message.id} ${record.timestamp}`;
     request.model ||= asString(message.model) ?? "";
     request.durationMs = Math.max(0, (parseTime(record.timestamp) ?? 0) - (request.startedAt ?? Number.NaN) || 0);
     this.#waiting = undefined;
   }
 
   #openWithoutRequest(record: JsonObject, place: string, chain: Chain): OpenCall {
-    const request = newEntry(record, chain, "", chain.promptedAt ?? parseTime(record.timestamp));
+    const request = this.#newEntry(record, chain, "", chain.promptedAt ?? parseTime(record.timestamp));
     this.#waiting = { place, request, failures: [] };
     this.#calls.push(this.#waiting);
     return this.#waiting;
   }
-}
 
-function newEntry(record: JsonObject, chain: Chain, model: unknown, startedAt: number | undefined): LogEntry {
-  const { firstPrompt, previousResponse, compacted = false } = chain;
-  const sessionId = asString(record.sessionId) ?? "";
-  return {
-    startedAt,
-    durationMs: 0,
-    headers: new Headers(),
-    context: { endpoint: "messages" },
-    model: asString(model) ?? "",
-    body: { messages: firstPrompt ? [{ role: "user", content: firstPrompt }] : [] },
-    usageOnly: true,
-    transcript: { sessionId, previousResponse, compacted },
-  };
+  #newEntry(record: JsonObject, chain: Chain, model: unknown, startedAt: number | undefined): LogEntry {
+    const { firstPrompt, previousResponse, compacted = false } = chain;
+    const sessionId = asString(record.sessionId) ?? asString(this.#session?.id) ?? "";
+    return {
+      startedAt,
+      durationMs: 0,
+      call: asString(record.id ?? record.uuid),
+      headers: new Headers(),
+      context: { endpoint: "messages" },
+      model: asString(model) ?? "",
+      body: { messages: firstPrompt ? [{ role: "user", content: firstPrompt }] : [] },
+      usageOnly: true,
+      transcript: { sessionId, project: this.#session?.project, previousResponse, compacted },
+    };
+  }
 }
 
 /** The start of the user's own words. Claude Code's additions are in tags. */

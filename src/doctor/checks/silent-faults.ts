@@ -17,7 +17,7 @@ import type { Diff } from "../report.js";
 import { kindOf } from "./by-rule.js";
 import { LOG_RULES } from "./log-rules.js";
 
-/** The API took the request, so only the rules for what it takes and handles badly have something to say. */
+/** The API accepted the request, so only the rules for what it accepts but handles badly are run. */
 const SILENT_FAULTS = [splitResults, instructionsInResult, forcedForJson, noWayToDecline, forcedSkipsThinking];
 
 export function* silentFaults(exchange: ExchangeContext): Iterable<Occurrence> {
@@ -36,7 +36,7 @@ export function* silentFaults(exchange: ExchangeContext): Iterable<Occurrence> {
 }
 
 export function* lateDisableParallel({ newPart, parent }: ExchangeContext): Iterable<Occurrence> {
-  // Beside a named tool it serves that request's own call.
+  // With a named tool, the setting is meant for the call of this request.
   const isSet = newPart.toolChoice.disable_parallel_tool_use === true && newPart.toolChoice.type !== "tool";
   if (!isSet || !parent || parent.parallelCalls < 2) return;
   yield {
@@ -63,10 +63,10 @@ export function* editedThinking(exchange: ExchangeContext): Iterable<Occurrence>
   }
 }
 
-/** Most turns only append, which the hashes show without reading the parent again. */
-function mayHaveEdit({ parent, entry, around: { outline, firstNew }, continuesThread }: ExchangeContext): boolean {
+/** Most turns only append, and the hashes show that without parsing the previous request again. */
+function mayHaveEdit({ parent, entry, known: { hashes, firstNew }, continuesThread }: ExchangeContext): boolean {
   if (parent?.echo === undefined || continuesThread) return false;
-  const isAppended = parent.head === outline.head && parent.history === outline.history[firstNew];
+  const isAppended = parent.head === hashes.head && parent.history === hashes.history[firstNew];
   return !isAppended || parent.echo !== echoOf(asArray(entry.body.messages)[firstNew]);
 }
 

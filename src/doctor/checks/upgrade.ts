@@ -1,0 +1,69 @@
+import { howToApply, isApplied } from "../../engine/fix-policy.js";
+import type { EngineOptions } from "../../engine/options.js";
+import { runRepair } from "../../engine/run-repair.js";
+import { findAll, type RuleFinding } from "../../engine/run-rules.js";
+import type { LogEntry } from "../../formats/logs/entry.js";
+import { formatPath } from "../../json/value.js";
+import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
+import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import type { Fixable, Occurrence } from "../findings.js";
+import type { DoctorOptions } from "../options.js";
+import type { UpgradeSummary } from "../report.js";
+import { kindOf } from "./by-rule.js";
+
+/** The proxy and the middleware emulate a forced call by default. */
+const EMULATED = new Set([forcedUnsupported.id, forcedWithThinking.id]);
+
+const keyOf = ({ rule, path, severity }: RuleFinding): string => `${rule.id} ${severity} ${formatPath(path)}`;
+
+/** Checks each logged request as if it had gone to another model. Only what is new on that model is reported. */
+export class UpgradeCheck {
+  readonly summary: UpgradeSummary;
+
+  constructor(
+    model: string,
+    readonly options: DoctorOptions,
+  ) {
+    this.summary = { model, checked: 0, rejected: 0, migrated: 0 };
+  }
+
+  examine({ body, context, usageOnly }: LogEntry): Occurrence[] {
+    if (usageOnly) return [];
+    this.summary.checked++;
+    const { model } = this.summary;
+    const { rules, apply, models } = this.options;
+    const before: EngineOptions = { ...context, rules, apply, models, skipAdvice: true };
+    const { fixed, remaining, originOf } = runRepair("model" in body ? { ...body, model } : body, {
+      ...before,
+      model,
+      migrate: true,
+    });
+    const left = remaining.map((each) => ({ ...each, path: originOf(each.path) }));
+    const all = [...fixed, ...left].filter(({ severity }) => severity !== "advice");
+    if (all.length === 0) return [];
+
+    const old = new Set(findAll(body, before).map(keyOf));
+    const added = all.filter((each) => !old.has(keyOf(each)));
+    const errors = added.filter(({ severity }) => severity === "error");
+    if (errors.length > 0) this.summary.rejected++;
+    if (errors.length > 0 && errors.every((each) => !left.includes(each) || EMULATED.has(each.rule.id)))
+      this.summary.migrated++;
+
+    // A request counts once for each rule and field, however long its history is.
+    const fieldOf = ({ path }: RuleFinding): string => path.filter((key) => typeof key === "string").join(".");
+    const distinct = new Map(added.toReversed().map((each) => [`${each.rule.id} ${fieldOf(each)}`, each]));
+    return [...distinct.values()].toReversed().map((finding) => ({
+      kind: kindOf(finding.rule, finding),
+      subject: `${fieldOf(finding)} on ${model}`,
+      fix: fixOf(finding),
+      describe: () => ({ message: finding.message, path: formatPath(finding.path) }),
+    }));
+  }
+}
+
+function fixOf(finding: RuleFinding): Fixable | undefined {
+  const rule = finding.rule.id;
+  if (EMULATED.has(rule) || isApplied(finding, {})) return { rule };
+  const flag = howToApply(finding, "cli");
+  return flag ? { rule, flag, option: howToApply(finding, "library") } : undefined;
+}
