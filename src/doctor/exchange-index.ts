@@ -103,9 +103,9 @@ function resendKey(messages: readonly unknown[], hashes: PrefixHashes, continued
 
 /** Claude Code rewrites the whole history when the model changes. A reply keeps only its text and its number. */
 function sessionKeys(entry: LogEntry, reply: JsonObject, before: readonly unknown[]): number[] {
-  const session = entry.headers.get("x-claude-code-session-id");
+  const session = claudeCodeSessionOf(entry);
   const text = plainTextOf(reply.content);
-  return session && text ? [hashOf("session", session, countReplies(before), text)] : [];
+  return session && text ? [hashOf("session", session.id, countReplies(before), text)] : [];
 }
 
 const countReplies = (messages: readonly unknown[]): number =>

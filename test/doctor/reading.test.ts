@@ -198,7 +198,7 @@ describe("the bounds", () => {
       tokens: 5000,
       example: { message: expect.stringContaining("system prompt differed") },
     });
-    expect(notes).toEqual([expect.stringContaining("more than 64 MB back")]);
+    expect(notes).toEqual([expect.stringContaining("too far back")]);
   });
 });
 

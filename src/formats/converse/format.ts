@@ -41,7 +41,7 @@ function hasConverseBlocks(messages: readonly unknown[]): boolean {
 
 type Vendor = "anthropic" | "other" | "unknown";
 
-function vendorOf(model: string | undefined, { models }: EngineOptions): Vendor {
+export function vendorOf(model: string | undefined, { models }: EngineOptions = {}): Vendor {
   if (model === undefined || /claude|anthropic/i.test(model)) return "anthropic";
   if (Object.keys(findModel(model, models)).length > 0) return "anthropic";
   return /^arn:.*:(application-inference-profile|provisioned-model)\//.test(model) ? "unknown" : "other";

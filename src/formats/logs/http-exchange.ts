@@ -1,7 +1,8 @@
-import type { Context } from "../../api/context.js";
-import { readRoute } from "../../api/route.js";
+import { parseRoute, type Route } from "../../api/route.js";
 import { asObject, asString, isSet, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
 import { Redactor } from "../../recording/redact.js";
+import { vendorOf } from "../converse/format.js";
+import { ConverseView } from "../converse/view.js";
 import { decodeBody } from "./decode.js";
 import { type LogEntry, parseTime, UnreadableRecord } from "./entry.js";
 import { readResponse } from "./response.js";
@@ -27,15 +28,17 @@ export async function readExchange(exchange: HttpExchange): Promise<LogEntry | u
   const { url, status, durationMs } = exchange;
   if (typeof url !== "string") throw new UnreadableRecord("it holds no request");
   const headers = toHeaders(exchange.headers);
-  const context = routeOf(exchange.method, url, headers);
-  if (!context) return undefined;
+  const route = routeOf(exchange.method, url, headers);
+  if (!route) return undefined;
+  const { context } = route;
 
   const logged = await requestText(exchange.body);
   const parsed = parseBody(logged);
   const redactor = exchange.isRedacted ? undefined : new Redactor(url, headers);
   // Redaction recurses, so it must come after `parseBody` has checked the depth.
   const bodyText = redactor?.requestBody(logged) ?? logged;
-  const body = bodyText === logged ? parsed : parseBody(bodyText);
+  const asSent = bodyText === logged ? parsed : parseBody(bodyText);
+  const body = route.kind === "converse" ? new ConverseView(asSent).request : asSent;
   return {
     startedAt: parseTime(exchange.startedAt),
     durationMs: typeof durationMs === "number" ? durationMs : 0,
@@ -43,14 +46,15 @@ export async function readExchange(exchange: HttpExchange): Promise<LogEntry | u
     context,
     model: context.model ?? asString(body.model) ?? "",
     body,
-    bodyText,
+    bodyText: body === asSent ? bodyText : JSON.stringify(body),
     ...(await readResponse(status, exchange.responseBody, redactor)),
   };
 }
 
-function routeOf(method: unknown, url: string, headers: Headers): Context | undefined {
-  const context = asString(method)?.toUpperCase() === "POST" ? readRoute(url, headers) : undefined;
-  return context?.endpoint === "messages" ? context : undefined;
+function routeOf(method: unknown, url: string, headers: Headers): Route | undefined {
+  const route = asString(method)?.toUpperCase() === "POST" ? parseRoute(url, headers) : undefined;
+  if (route?.kind === "converse") return vendorOf(route.context.model) === "other" ? undefined : route;
+  return route?.kind === "messages" && route.context.endpoint === "messages" ? route : undefined;
 }
 
 /** Leaves out what `Headers` would throw on, such as the `:path` of HTTP/2. */

@@ -3,8 +3,9 @@ import { assemble } from "../../api/stream-assemble.js";
 import { parseEvents, type StreamEvent } from "../../api/stream-sse.js";
 import { sseOfFrame } from "../../bedrock/event-stream.js";
 import { type Frame, frameDecoder } from "../../bedrock/frames.js";
-import { asObject, asString, isTooDeep, parseEmbedded } from "../../json/value.js";
+import { asObject, asString, isObject, isTooDeep, parseEmbedded } from "../../json/value.js";
 import type { Redactor } from "../../recording/redact.js";
+import { isConverseStream, readConverseResponse, readConverseStream } from "./converse.js";
 import { decodeBody } from "./decode.js";
 import type { Failure, LoggedResponse } from "./entry.js";
 
@@ -12,13 +13,17 @@ import type { Failure, LoggedResponse } from "./entry.js";
 export async function readResponse(status: unknown, body: unknown, redactor?: Redactor): Promise<LoggedResponse> {
   // Browsers write 0 or -1 for a request that got no response.
   if (typeof status !== "number" || status <= 0) return { failure: { label: "no answer" } };
-  const logged = await toText(body);
+  // A frame of Bedrock's event stream starts with its length, whose first byte is zero.
+  const frames = body instanceof Uint8Array && body[0] === 0 ? framesIn(body) : undefined;
+  if (frames && isConverseStream(frames)) return readConverseStream(frames);
+  const logged = frames ? frames.map(sseOfFrame).join("") : await toText(body);
   const text = (redactor?.text(logged) ?? logged).trimStart();
   const value = /^[{[]/.test(text) ? parseEmbedded(text) : undefined;
   if (status >= 300) return { failure: toFailure(status, value, text) };
   if (Array.isArray(value)) return readEvents(value.map(asObject) as StreamEvent[]);
   if (value === undefined) return readEvents(parseEvents(text));
   const message = asObject(value);
+  if (isObject(asObject(message.output).message)) return { response: readConverseResponse(message) };
   return { response: Array.isArray(message.content) ? message : undefined };
 }
 
@@ -28,8 +33,7 @@ function toFailure(status: number, body: unknown, text?: string): Failure {
 
 async function toText(body: unknown): Promise<string> {
   if (!(body instanceof Uint8Array)) return asString(body) ?? (isTooDeep(body) ? "" : (JSON.stringify(body) ?? ""));
-  // A frame of Bedrock's event stream starts with its length, whose first byte is zero.
-  return body[0] === 0 ? framesIn(body).map(sseOfFrame).join("") : decodeBody([body]);
+  return decodeBody([body]);
 }
 
 function framesIn(bytes: Uint8Array): Frame[] {

@@ -2,21 +2,14 @@ import type { IncomingMessage } from "node:http";
 import { PassThrough } from "node:stream";
 import { json } from "node:stream/consumers";
 import { createParser } from "eventsource-parser";
+import { CONVERSE_USAGE_FIELDS } from "../../api/converse.js";
 import { isEventStream } from "../../api/stream-sse.js";
 import { isBedrockStream, sseOfFrame } from "../../bedrock/event-stream.js";
 import { frameDecoder } from "../../bedrock/frames.js";
 import { asNumber, asObject, parseEmbedded } from "../../json/value.js";
 import { decompressorFor } from "../compression.js";
 
-/** Each count, under its name in the Messages API and in Bedrock's Converse API. */
-const COUNTS = [
-  ["input_tokens", "inputTokens"],
-  ["output_tokens", "outputTokens"],
-  ["cache_read_input_tokens", "cacheReadInputTokens"],
-  ["cache_creation_input_tokens", "cacheWriteInputTokens"],
-] as const;
-
-export type TokenCounts = Partial<Record<(typeof COUNTS)[number][0], number>>;
+export type TokenCounts = Partial<Record<(typeof CONVERSE_USAGE_FIELDS)[number][0], number>>;
 
 export interface ObservedResponse {
   tokens: TokenCounts;
@@ -36,7 +29,7 @@ export async function observeResponse(message: IncomingMessage): Promise<Observe
   function note(value: unknown): void {
     const { type, message: started, usage = asObject(started).usage } = asObject(value);
     observed.hasError ||= type === "error";
-    for (const [name, inConverse] of COUNTS) {
+    for (const [name, inConverse] of CONVERSE_USAGE_FIELDS) {
       const count = asNumber(asObject(usage)[name] ?? asObject(usage)[inConverse]);
       if (Number.isSafeInteger(count) && Number(count) >= 0) observed.tokens[name] = count;
     }
@@ -67,6 +60,6 @@ export async function observeResponse(message: IncomingMessage): Promise<Observe
 export function totalTokens(responses: readonly ObservedResponse[]): TokenCounts | undefined {
   if (responses.every(({ tokens }) => Object.keys(tokens).length === 0)) return undefined;
   return Object.fromEntries(
-    COUNTS.map(([name]) => [name, responses.reduce((sum, { tokens }) => sum + (tokens[name] ?? 0), 0)]),
+    CONVERSE_USAGE_FIELDS.map(([name]) => [name, responses.reduce((sum, { tokens }) => sum + (tokens[name] ?? 0), 0)]),
   );
 }
