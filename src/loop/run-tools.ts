@@ -22,7 +22,7 @@ export interface RunResult<C extends Client = Client> extends LoopResult<C> {
 export async function runTools<C extends Client>(
   client: C,
   params: LoopParams<C>,
-  options: RunOptions<C> = {},
+  options: NoInfer<RunOptions<C>> = {},
 ): Promise<RunResult<C>> {
   const { concurrency, timeoutMs, decisions } = options;
   warnOfMistakes(options, RUN_OPTIONS);
