@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HAR, interleaved, RECORDING } from "./doctor-logs.mjs";
+import { writeTranscripts } from "./doctor-transcripts.mjs";
 
 const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const LOG_MB = Number(process.env.DOCTOR_MB ?? 1024);
@@ -13,9 +14,10 @@ const PRINT_USAGE =
   'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
 const LOGS = [
-  ["4 huge conversations", RECORDING, { width: 4, turns: Number.POSITIVE_INFINITY, resultLines: 800 }],
-  ["very many small ones", RECORDING, { width: 200, turns: 3, resultLines: 10 }],
-  ["long ones as HAR", HAR, { width: 16, turns: 60, resultLines: 150 }],
+  ["4 huge conversations", (path) => writeLog(path, RECORDING, { width: 4, turns: Infinity, resultLines: 800 })],
+  ["very many small ones", (path) => writeLog(path, RECORDING, { width: 200, turns: 3, resultLines: 10 })],
+  ["long ones as HAR", (path) => writeLog(path, HAR, { width: 16, turns: 60, resultLines: 150 })],
+  ["a folder of transcripts", (path) => writeTranscripts(path, LOG_MB * 2 ** 20)],
 ];
 
 function writeLog(path, format, shape) {
@@ -32,9 +34,10 @@ function writeLog(path, format, shape) {
   return planted;
 }
 
-function measure(folder, [name, format, shape]) {
+async function measure(folder, [name, write]) {
   const log = join(folder, "log");
-  const planted = writeLog(log, format, shape);
+  rmSync(log, { recursive: true, force: true });
+  const planted = await write(log);
   const args = ["--import", PRINT_USAGE, CLI, "doctor", log, "--format", "json", "--html", join(folder, "report.html")];
   const { stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8", maxBuffer: 2 ** 28 });
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stderr.trim().split("\n").at(-1));
@@ -52,7 +55,9 @@ function measure(folder, [name, format, shape]) {
 export async function run() {
   const folder = mkdtempSync(join(tmpdir(), "toolmend-"));
   try {
-    return LOGS.map((log) => measure(folder, log));
+    const rows = [];
+    for (const log of LOGS) rows.push(await measure(folder, log));
+    return rows;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

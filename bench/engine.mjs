@@ -11,7 +11,7 @@ async function checkAgainstParse(messages) {
     warmUp: 60_000 / messages,
   });
   assert(check(request).every(({ severity }) => severity === "advice"));
-  return atMost(`check / JSON.parse, ${(Buffer.byteLength(text) / 1e6).toFixed(1)} MB`, checking, parse, 1.5);
+  return atMost(`check / JSON.parse, ${(Buffer.byteLength(text) / 1e6).toFixed(1)} MB`, checking, parse, 0.6);
 }
 
 /** What is found about a tool list is kept for the next request. Here no list comes twice. */
@@ -23,10 +23,7 @@ async function checkWithNewTools() {
     () => (request.tools[0].description += round++),
     () => check(request),
   ]);
-  return {
-    ...atMost("check / JSON.parse, 1.0 MB, tools never seen before", checking, parse, Infinity),
-    target: "none",
-  };
+  return atMost("check / JSON.parse, 1.0 MB, tools never seen before", checking, parse, 1.5);
 }
 
 const FAULTS = [

@@ -5,14 +5,14 @@ import { HEADERS, startPipe, startProxy, startUpstream } from "./proxy-processes
 import { largeRequest } from "./request.mjs";
 
 const CONVERSATIONS = 8;
-const TARGET = 0.3;
 
 /**
- * The bodies of an agent's run, each in parts: one more exchange every time, and a cache marker that moves along.
+ * The bodies of an agent's run, each in parts: one more exchange every time, and a cache breakpoint that moves along.
  * `label` goes into the first message, so that no run repeats another.
  */
-function growingBodies({ messages, steps }, seed) {
+function growingBodies({ messages, steps, isStuck }, seed) {
   const { messages: history, ...settings } = largeRequest({ messages: messages + steps, seed });
+  if (isStuck) history[2].content = [{ type: "text", text: "Never mind." }];
   const later = history.slice(1).map((message) => Buffer.from(`${JSON.stringify(message)},`));
   const all = Buffer.concat(later);
   const turns = Array.from({ length: steps }, (_, step) => {
@@ -27,7 +27,7 @@ function growingBodies({ messages, steps }, seed) {
   };
 }
 
-async function post(url, agent, parts) {
+async function post(url, agent, parts, isChanged) {
   const size = parts.reduce((sum, { length }) => sum + length, 0);
   const outgoing = request(`${url}/v1/messages`, {
     method: "POST",
@@ -36,21 +36,28 @@ async function post(url, agent, parts) {
   });
   for (const part of parts) outgoing.write(part);
   const [response] = await once(outgoing.end(), "response");
-  if ((await json(response)).size !== size) throw new Error("A clean request did not arrive as it was sent.");
+  const wasChanged = (await json(response)).size !== size;
+  if (wasChanged !== isChanged) throw new Error(`A request was ${wasChanged ? "" : "not "}changed on its way.`);
 }
 
 /** Each round is timed from its first request on, which the proxy has never seen. */
-async function round(server, conversations, { steps, repeats }, label) {
+async function round(
+  server,
+  conversations,
+  { steps, repeats, isStuck = false, count: each = steps },
+  label,
+  repairs = false,
+) {
   const agent = new Agent({ keepAlive: true });
   const [cpuBefore, start] = [await server.cpuMs(), performance.now()];
   await Promise.all(
     conversations.map(async (bodyOf) => {
-      for (let step = 0; step < steps; step++) {
-        await post(server.url, agent, bodyOf(repeats ? label : `${label}.${step}`, step));
+      for (let step = 0; step < each; step++) {
+        await post(server.url, agent, bodyOf(repeats ? label : `${label}.${step}`, step % steps), isStuck && repairs);
       }
     }),
   );
-  const [seconds, count] = [(performance.now() - start) / 1000, steps * conversations.length];
+  const [seconds, count] = [(performance.now() - start) / 1000, each * conversations.length];
   agent.destroy();
   return { perSecond: count / seconds, cpuMs: ((await server.cpuMs()) - cpuBefore) / count };
 }
@@ -65,7 +72,7 @@ async function compare(load) {
     const pairs = [];
     for (let label = 0; label < load.rounds; label++) {
       const bare = await round(pipe, conversations, load, label);
-      const ours = await round(proxy, conversations, load, label);
+      const ours = await round(proxy, conversations, load, label, true);
       pairs.push({ bare, ours, ratio: ours.perSecond / bare.perSecond });
     }
     return pairs.sort((first, second) => first.ratio - second.ratio)[pairs.length >> 1];
@@ -77,10 +84,20 @@ async function compare(load) {
 const WARM_UP = { messages: 100, steps: 40, repeats: true };
 
 const LOADS = [
-  { name: "growing conversations of 1 MB", messages: 400, steps: 50, rounds: 5, repeats: true },
+  { name: "growing conversations of 1 MB", messages: 400, steps: 50, rounds: 5, repeats: true, target: 0.5 },
   // One round, since a second would find the cache full of the first.
-  { name: "growing conversations of 10 MB", messages: 4000, steps: 30, rounds: 1, repeats: true },
-  { name: "unrelated requests of 1 MB", messages: 400, steps: 12, rounds: 3, repeats: false },
+  { name: "growing conversations of 10 MB", messages: 4000, steps: 30, rounds: 1, repeats: true, target: 0.5 },
+  { name: "unrelated requests of 1 MB", messages: 400, steps: 12, rounds: 3, repeats: false, target: 0.3 },
+  {
+    name: "1 MB with a repair on every turn",
+    messages: 400,
+    steps: 30,
+    rounds: 3,
+    repeats: true,
+    isStuck: true,
+    target: 0.2,
+  },
+  { name: "small requests", messages: 2, steps: 1, count: 600, rounds: 5, repeats: false, target: 0.4 },
 ];
 
 export async function run(loads = LOADS) {
@@ -91,8 +108,8 @@ export async function run(loads = LOADS) {
     rows.push({
       name: `proxy / bare pipe, ${load.name}`,
       value: `${ratio.toFixed(2)} (${both("perSecond", 0)} a second; ${both("cpuMs", 1)} ms of CPU each)`,
-      target: load.repeats ? `at least ${TARGET}` : "none",
-      ok: !load.repeats || ratio >= TARGET,
+      target: `at least ${load.target}`,
+      ok: ratio >= load.target,
     });
   }
   return rows;

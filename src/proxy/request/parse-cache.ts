@@ -12,7 +12,7 @@ interface Piece {
 }
 
 /** A smaller body is parsed in less time than the rest of its request takes. */
-export const MIN_CACHED_BODY = 32 * 1024;
+export const MIN_CACHED_BODY = 8 * 1024;
 /** Followers are tried one by one. */
 const MAX_FOLLOWERS = 256;
 /** What a piece takes beyond its bytes, so that the limit also holds for very many tiny ones. */
@@ -55,23 +55,29 @@ export class ParseCache {
     if (typeof key !== "string") throw new SyntaxError("Expected a key.");
     cursor.expect(":");
     if (key === "messages" && cursor.take("[")) return [key, this.#messages(cursor)];
-    if (key === "tools" || key === "system") return [key, this.#piece(cursor, this.#fields).value];
+    if (key === "tools" || key === "system") {
+      return [key, (this.#known(cursor, this.#fields) ?? this.#add(cursor, this.#fields)).value];
+    }
     return [key, parseBytes(cursor.takeValue())];
   }
 
   #messages(cursor: JsonCursor): unknown[] {
-    let candidates = this.#firstMessages;
+    let candidates: Piece[] | undefined = this.#firstMessages;
     return cursor.entries("]", () => {
-      const { value, followers } = this.#piece(cursor, candidates);
-      candidates = followers;
+      if (!candidates) return parseBytes(cursor.takeValue());
+      const known = this.#known(cursor, candidates);
+      const { value, followers } = known ?? this.#add(cursor, candidates);
+      // Many requests have no successor. So a new conversation keeps only its first message, until that comes again.
+      candidates = !known && candidates === this.#firstMessages ? undefined : followers;
       return value;
     });
   }
 
-  #piece(cursor: JsonCursor, candidates: Piece[]): Piece {
-    const known = candidates.find(({ bytes }) => cursor.takeBytes(bytes));
-    if (known) return known;
+  #known(cursor: JsonCursor, candidates: readonly Piece[]): Piece | undefined {
+    return candidates.find(({ bytes }) => cursor.takeBytes(bytes));
+  }
 
+  #add(cursor: JsonCursor, candidates: Piece[]): Piece {
     const bytes = cursor.takeValue();
     const piece = { bytes, value: parseBytes(bytes), followers: [] };
     const size = this.#size + bytes.length + PIECE_OVERHEAD;
