@@ -30,7 +30,9 @@ function expectSameAsPlain(cache, bytes) {
 
 test("the repeated part of a request is not parsed again, wherever its fields stand", () => {
   const cache = new ParseCache(2 ** 20, 0);
+  const opening = cache.parse([bytesOf({ messages: said("one", "two") })]);
   const first = cache.parse([bytesOf({ tools: [{ name: "a" }], messages: said("one", "two", "three") })]);
+  expect(first.messages.map((message) => opening.messages.includes(message))).toEqual([true, false, false]);
   cache.parse([bytesOf({ messages: said("another conversation") })]);
   const second = cache.parse([bytesOf({ messages: said("one", "two", "edited", "four"), tools: [{ name: "a" }] })]);
 
