@@ -7,6 +7,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [SEPARATE[mode] ?? "test/**/*.test.ts"],
     exclude: mode in SEPARATE ? [] : Object.values(SEPARATE),
+    // The default leaves one core free, which halves the speed on a small machine.
+    maxWorkers: "100%",
     silent: "passed-only",
     testTimeout: 60_000,
     hookTimeout: 300_000,

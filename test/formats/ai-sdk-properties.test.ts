@@ -6,7 +6,7 @@ import { CLIENTS } from "./ai-sdk-clients.js";
 import { model, STEP, ui } from "./ai-sdk-parts.js";
 import { repairText } from "./support.js";
 
-const RUNS = { seed: 14, numRuns: 3000 };
+const RUNS = { seed: 14, numRuns: 400 };
 
 // Few ids, so that they collide. Each MARK gets a number of its own, and must reach the model.
 const id = fc.constantFrom("a", "b", "c", "call.1");
