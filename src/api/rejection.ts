@@ -1,5 +1,5 @@
 /**
- * The API's words for a refusal. `{x}` is a part that varies and `…` one that is not known. The phrases between
+ * The API's words for an API error. `{x}` is a part that varies and `…` one that is not known. The phrases between
  * `«` and `»` identify it: short ones, since the rest gets reworded, cut off and mangled on its way to us.
  */
 export type Wording = string;
@@ -45,7 +45,7 @@ export class Rejection {
     return phrases.every((phrase) => this.letters.includes(phrase));
   }
 
-  /** Whether a refusal for missing results names this call, or names none. */
+  /** Whether an API error for missing results names this call, or names none. */
   mayBeAbout(callId: string): boolean {
     return !this.mentions("immediately after") || this.mentions(callId);
   }

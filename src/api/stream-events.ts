@@ -86,7 +86,7 @@ function takeApart(block: JsonObject, options: EventOptions): { blanks: JsonObje
   return { blanks: {}, deltas: [] };
 }
 
-/** Never parts a surrogate pair: clients in other languages refuse half of one. */
+/** Never parts a surrogate pair: clients in other languages reject half of one. */
 function split(text: string, length: number | undefined): string[] {
   if (length === undefined) return text ? [text] : [];
   return text.match(new RegExp(`.{1,${length}}`, "gsu")) ?? [];

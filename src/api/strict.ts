@@ -27,7 +27,7 @@ export const TOO_COMPLEX: readonly Wording[] = [
   "The «compiled grammar is too large», which would cause performance issues. Simplify your tool schemas or reduce the number of strict tools.",
 ];
 
-/** Whether a refusal says that custom tools have no field `strict` where the request went. Some other kinds never do. */
+/** Whether an API error says that custom tools have no field `strict` where the request went. Some other kinds never do. */
 export const refusesStrictField = (rejection: Rejection): boolean =>
   /^tools\.\d+\.(custom\.)?strict$/.test(rejection.place.join(".")) &&
   EXTRA_INPUT.some((each) => rejection.matches(each));

@@ -7,7 +7,7 @@ import { isReadBy, type PrefixPart } from "../prefix/parts.js";
 import type { Setting, SettingName } from "../prefix/settings.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 
-export type MissCause =
+export type CacheMissCause =
   | SettingName
   | "tool added"
   | "tool removed"
@@ -21,7 +21,7 @@ export type MissCause =
 
 /** A difference between two prompts, classified by what it means for the cache. */
 export interface PrefixChange {
-  cause: MissCause;
+  cause: CacheMissCause;
   /** A path in the later request. It may name a field that only the earlier request has. */
   path: Path;
   /** The values at that path. One of them is `undefined` if something was added or removed. */

@@ -14,7 +14,7 @@ import { addRun } from "./run/command.js";
 import { EXIT, printable, remark } from "./terminal.js";
 
 const program = new Command("toolmend")
-  .description("Finds, explains and mends what the Claude Messages API would refuse, or what works badly.")
+  .description("Finds, explains and repairs what the Claude Messages API would reject, or what works badly.")
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();

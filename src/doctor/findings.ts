@@ -4,7 +4,7 @@ import { type Rule, SEVERITIES, type Severity } from "../rules/rule.js";
 import type { ClaudeCodeSession } from "./claude-code.js";
 import { clip } from "./format.js";
 import type { Group } from "./groups.js";
-import { adviceFor } from "./hints.js";
+import { hintFor } from "./hints.js";
 import { LOG_LIMITS } from "./limits.js";
 import type { DoctorOptions } from "./options.js";
 import type { Conversation, LogExample, LogFinding, TimelineTurn } from "./report.js";
@@ -70,7 +70,7 @@ export class FindingList {
   add(occurrence: Occurrence, where: TurnRef): void {
     const { kind, count = 1, tokens = 0, cost = 0, outcome } = occurrence;
     const severity = severityOverrideOf(kind as Rule, this.options) ?? kind.severity;
-    const advice = adviceFor(occurrence, where.claudeCode, this.options.apply);
+    const advice = hintFor(occurrence, where.claudeCode, this.options.apply);
     if (severity === "off" || !advice) return;
 
     const { key, title } = this.#identify(occurrence);

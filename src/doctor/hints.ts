@@ -10,7 +10,7 @@ export interface Advice {
 }
 
 /** What the reader should do about an occurrence. `undefined` if the reader can do nothing. */
-export function adviceFor(
+export function hintFor(
   occurrence: Occurrence,
   session: ClaudeCodeSession | undefined,
   apply: readonly string[] | undefined,

@@ -11,13 +11,13 @@ export interface Finding {
   path: string;
   message: string;
   hint: string;
-  /** Present where `repair` can mend it. */
+  /** Present where `repair` can repair it. */
   fix?: Safety;
   /** The facts in `message` as values, for programs. The keys depend on the rule. */
   data?: Readonly<Record<string, unknown>>;
 }
 
-/** Finds what the API would refuse in a request, and what works badly. Any JSON value may be given. */
+/** Finds what the API would reject in a request, and what works badly. Any JSON value may be given. */
 export function check(request: unknown, options: CheckOptions = {}): Finding[] {
   validateOptions(options);
   return findAll(request, options).map(toFinding);

@@ -26,7 +26,7 @@ export interface Repair<Request> {
   unsettled: string[];
 }
 
-/** Mends what the API is sure to refuse, and more on request. The request itself is never modified. */
+/** Repairs what the API is sure to reject, and more on request. The request itself is never modified. */
 export function repair<Request>(request: Request, options: RepairOptions = {}): Repair<Request> {
   validateOptions(options);
   const { request: result, fixed, remaining, outcome, unsettled } = runRepair(request, options);

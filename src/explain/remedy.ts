@@ -3,6 +3,7 @@ import { findAll, type RuleFinding } from "../engine/run-rules.js";
 import { detectFormat } from "../formats/detect.js";
 import { docsOf } from "../rules/docs.js";
 import { baseRequest } from "../rules/example-parts.js";
+import { EMULATED_RULES } from "../rules/tool-choice/emulated.js";
 import type { FixOptIn } from "./explanation.js";
 
 export const GO_BACK = "Go back to a message before the error (`/rewind` in Claude Code), or start a new conversation.";
@@ -40,6 +41,7 @@ export function appHintFor(finding: RuleFinding): string {
   const workaround = WORKAROUNDS[String(finding.path[0])] ?? SETTINGS_WORKAROUND;
   const optIn = optInFor(finding);
   if (!optIn) return workaround;
-  const command = ["toolmend run", optIn.flag, "-- COMMAND"].filter(Boolean).join(" ");
+  const flag = EMULATED_RULES.includes(finding.rule.id) ? undefined : optIn.flag;
+  const command = ["toolmend run", flag, "-- COMMAND"].filter(Boolean).join(" ");
   return `${workaround} Or start the app with \`${command}\`, which repairs its requests if it reads \`ANTHROPIC_BASE_URL\`.`;
 }

@@ -62,7 +62,7 @@ export interface RunState<Param = unknown, Definition = unknown, Usage = JsonObj
   tools: Definition[];
   /** Of every response, discarded ones included. */
   usage: Usage;
-  /** What was mended in the history and the tools. */
+  /** What was repaired in the history and the tools. */
   changes: Change[];
   /** Your instructions that the model has not seen yet. */
   heldInstructions: string[];

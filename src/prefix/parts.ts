@@ -1,12 +1,13 @@
 import { isBillingLine } from "../api/billing-line.js";
 import { isThinking, textBlock } from "../api/blocks.js";
 import { LOOKBACK, type Ttl } from "../api/caching.js";
+import { isWebTool } from "../api/tools.js";
 import { asString, type Path } from "../json/value.js";
 import { breakpointOn, type CacheBreakpoint, canHaveBreakpoint } from "../request/breakpoints.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Block, Located, Role } from "../request/messages.js";
 import { normalize } from "./normalize.js";
-import { isWebTool, type Level, SETTINGS, type Setting } from "./settings.js";
+import { type Level, SETTINGS, type Setting } from "./settings.js";
 
 /** A tool, a block or a setting of a prompt. Its value is normalized, so that it can be compared. */
 export interface PromptPart {
@@ -49,7 +50,7 @@ export function prefixPartsOf(request: IndexedRequest): PrefixPart[] {
   for (const tool of request.tools) {
     if (tool.deferred) continue;
     position++;
-    if (!isWebTool(tool)) add("tools", tool);
+    if (!isWebTool(tool.type)) add("tools", tool);
     addBreakpoint(breakpointOn(tool));
   }
 

@@ -1,8 +1,8 @@
 import { canonicalModelId } from "../api/find-model.js";
+import { isWebTool } from "../api/tools.js";
 import { asObject, asString, type JsonObject, type Path } from "../json/value.js";
 import type { IndexedRequest } from "../request/indexed-request.js";
 import type { Located } from "../request/messages.js";
-import type { IndexedTool } from "../request/tools.js";
 import { normalize } from "./normalize.js";
 
 /** The sections of a prompt, in order. A change loses the cache for its own level and all later levels. */
@@ -25,9 +25,6 @@ export interface Setting {
   mayBeDefault?(value: unknown): boolean;
 }
 
-/** The API describes web tools in the system prompt, not in the tool list. */
-export const isWebTool = ({ type }: IndexedTool): boolean => /^web_(search|fetch)_/.test(type);
-
 export const SETTINGS: readonly Setting[] = [
   {
     name: "model",
@@ -37,10 +34,11 @@ export const SETTINGS: readonly Setting[] = [
   },
   { name: "speed", loses: "system", read: ({ body }) => ({ path: ["speed"], value: body.speed ?? "standard" }) },
   {
+    // The API describes web tools in the system prompt, not in the tool list.
     name: "web tools",
     loses: "system",
     read({ tools }) {
-      const loaded = tools.filter((tool) => isWebTool(tool) && !tool.deferred);
+      const loaded = tools.filter((tool) => isWebTool(tool.type) && !tool.deferred);
       return { path: loaded[0]?.path ?? ["tools"], value: loaded.map(({ type }) => type).sort() };
     },
   },

@@ -16,7 +16,7 @@ export interface OutcomeCount {
   count: number;
 }
 
-export interface TokenCounts {
+export interface ProbeUsage {
   inputTokens: number;
   outputTokens: number;
 }
@@ -32,7 +32,7 @@ export interface EmulationSummary {
   failed: number;
   discarded: { cause: MissCause; count: number }[];
   /** The tokens of the discarded attempts. They are part of the model's `usage`. */
-  extraUsage: TokenCounts;
+  extraUsage: ProbeUsage;
 }
 
 /** What was measured on one model. */
@@ -52,7 +52,7 @@ export interface ModelSummary {
   neverCalled: { tool: string; expected: boolean }[];
   offSchema: (InputError & { count: number })[];
   wrongInput: (InputError & { count: number })[];
-  usage: TokenCounts;
+  usage: ProbeUsage;
   emulation?: EmulationSummary;
 }
 
@@ -112,7 +112,7 @@ function summarizeEmulation(runs: readonly ProbeRun[]): EmulationSummary | undef
   };
 }
 
-function totalTokens(items: readonly { usage: unknown }[]): TokenCounts {
+function totalTokens(items: readonly { usage: unknown }[]): ProbeUsage {
   const sum = (field: string): number =>
     items.reduce((total, { usage }) => total + (Number(asObject(usage)[field]) || 0), 0);
   return {

@@ -15,7 +15,7 @@ import { errorNameOf, failureResponse, ProxyError } from "./failure.js";
 import { endToEndHeaders, type HeaderFields, HeaderView, viaProxy, withHeaders } from "./headers.js";
 import type { CallReport } from "./reporting/call-report.js";
 import { chosenHeaders } from "./reporting/chosen-headers.js";
-import type { Log } from "./reporting/log.js";
+import type { Logger } from "./reporting/log.js";
 import { decompressBody, readBody } from "./request/body.js";
 import type { ParseCache } from "./request/parse-cache.js";
 import { UpstreamResponse } from "./upstream/response.js";
@@ -32,7 +32,7 @@ export interface RelayOptions {
   aws: AwsOptions | undefined;
   logHeaders: readonly string[];
   readsUsage: boolean;
-  log: Log;
+  log: Logger;
   onCall(report: CallReport): void;
 }
 

@@ -6,7 +6,7 @@ import { awsOptionsFor } from "./aws/load.js";
 import { Relay } from "./relay.js";
 import { startAdmin } from "./reporting/admin.js";
 import type { CallReport } from "./reporting/call-report.js";
-import { Log, type LogFormat } from "./reporting/log.js";
+import { Logger, type LoggerFormat } from "./reporting/log.js";
 import { ParseCache } from "./request/parse-cache.js";
 import { isAnthropicApi, Upstream } from "./upstream/upstream.js";
 
@@ -27,7 +27,7 @@ export interface ProxyOptions extends Omit<TransportOptions, "onEvent" | "record
   maxCache: number;
   /** Where to serve metrics and health checks. */
   admin?: Address;
-  logFormat?: LogFormat;
+  logFormat?: LoggerFormat;
   /** Request headers to add to the JSON log and to recordings. */
   logHeaders?: readonly string[];
   /** The time between failing the readiness check and closing the listener. */
@@ -45,7 +45,7 @@ const CACHE_LIFETIME_MS = 120_000;
 /** The first call of `close` waits for the shutdown delay. A second call ends that wait. */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   const { upstream: url, logFormat = "text", logHeaders = [], via = true, shutdownDelayMs = 0, onCall } = options;
-  const log = new Log(logFormat, options.log);
+  const log = new Logger(logFormat, options.log);
   const pipeline = createPipeline({ ...options, ...log.pipelineOptions, recordHeaders: logHeaders }, "cli");
   // The libraries behind these features are loaded only when they are used.
   const metrics = options.admin && new (await import("./reporting/metrics.js")).Metrics();

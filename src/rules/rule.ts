@@ -6,7 +6,7 @@ import type { IndexedRequest } from "../request/indexed-request.js";
 
 export const SEVERITIES = ["error", "warning", "advice"] as const;
 
-/** `error`: the API refuses it. `warning`: it may. `advice`: it takes it, but that works badly. */
+/** `error`: the API rejects it. `warning`: it may. `advice`: it takes it, but that works badly. */
 export type Severity = (typeof SEVERITIES)[number];
 
 /**
@@ -26,7 +26,7 @@ export type Phase = (typeof PHASES)[number];
 /** `safe` keeps every word and every tool output. `unsafe` changes what the model is asked to do. */
 export type Safety = "safe" | "unsafe";
 
-/** Applied whole or not at all. Problems that are mended together share one list of edits. */
+/** Applied whole or not at all. Problems that are repaired together share one list of edits. */
 export interface Fix {
   safety: Safety;
   /** What it does, as an imperative: "add an error result". */
@@ -45,7 +45,7 @@ export interface Problem {
   severity?: Severity;
   hint?: string;
   fix?: Fix;
-  /** `false` where the refusal has this rule's wording but names something else. */
+  /** `false` where the API error has this rule's wording but names something else. */
   matchesError?: boolean;
   /** A phrase of the wording that the API would use, where that is not the rule's first. `null`: its words are unknown. */
   errorPhrase?: string | null;
@@ -72,7 +72,7 @@ export interface Rule {
   summary: string;
   why: string;
   hint: string;
-  /** How the API words the refusal. Empty where that is not known. */
+  /** How the API words the API error. Empty where that is not known. */
   wording: readonly Wording[];
   /** For a rule that is a table: one sentence for each row, listed on the rule's page. */
   constraints?: readonly string[];

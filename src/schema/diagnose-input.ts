@@ -16,7 +16,7 @@ import { requiredOf, typesOf } from "./walk.js";
 
 export const MAX_PROBLEMS = 20;
 
-/** Says why a value is refused. The verdict is always the validator's: this only narrows down where it comes from. */
+/** Says why a value is rejected. The verdict is always the validator's: this only narrows down where it comes from. */
 export function problemsOf(validator: Validator, schema: unknown, value: unknown, path: Path): InputProblem[] {
   if (validator.accepts(schema, value)) return [];
   if (!isObject(schema)) return [problem(path, "constraint", "must be left out.")];

@@ -15,24 +15,24 @@ export function objectionTo(keyword: string, node: JsonObject): Certainty | unde
   const about = TYPE_OF_KEYWORD.get(keyword);
   // What the API does with a keyword that cannot apply, or says nothing, has not been seen.
   const applies = !about || typesOf(node).some((type) => type === about || (type === "integer" && about === "number"));
-  const refused = applies && value !== false ? "refused" : "doubtful";
+  const rejected = applies && value !== false ? "rejected" : "doubtful";
 
   switch (keyword) {
     case "pattern":
       return typeof value === "string" ? patternFault(value)?.certainty : undefined;
     case "format":
-      return STRICT_FORMATS.has(asText(value)) ? undefined : refused;
+      return STRICT_FORMATS.has(asText(value)) ? undefined : rejected;
     case "minItems":
-      return Number(value) > 1 ? refused : undefined;
+      return Number(value) > 1 ? rejected : undefined;
     case "enum":
-      return asArray(value).every(isScalar) ? undefined : "refused";
+      return asArray(value).every(isScalar) ? undefined : "rejected";
     case "const":
       return isScalar(value) ? undefined : "doubtful";
     case "default":
     case "title":
-      return node.$ref === undefined ? undefined : "unheard";
+      return node.$ref === undefined ? undefined : "unlikely";
   }
   if (STRICT_KEYWORDS.has(keyword)) return undefined;
-  if (REFUSED_KEYWORDS.has(keyword)) return refused;
-  return isConstraint(keyword) || isForeign(keyword) ? "doubtful" : "unheard";
+  if (REFUSED_KEYWORDS.has(keyword)) return rejected;
+  return isConstraint(keyword) || isForeign(keyword) ? "doubtful" : "unlikely";
 }

@@ -16,7 +16,7 @@ export interface Blocker {
   path: Path;
   /** What follows the name of the place: "is a map, whose keys are not fixed". */
   reason: string;
-  /** The lowered schema can still be used, but it refuses some input that was valid. */
+  /** The converted schema can still be used, but it rejects some input that was valid. */
   narrows?: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Lowering {
 /** Whether to move a keyword that the API may well take. */
 export type Doubts = (keyword: string, certainty: Certainty) => boolean;
 
-const ALL_BUT_PLAIN_PATTERNS: Doubts = (keyword, certainty) => keyword !== "pattern" || certainty !== "unheard";
+const ALL_BUT_PLAIN_PATTERNS: Doubts = (keyword, certainty) => keyword !== "pattern" || certainty !== "unlikely";
 const STEPS = 100_000;
 const DEEPEST = MAX_DEPTH / 2;
 
@@ -118,7 +118,7 @@ function lowerNode(original: JsonObject, step: Step, doubts: Doubts, isRoot: boo
   }
   const unsupported = Object.keys(node).filter((keyword) => {
     const certainty = objectionTo(keyword, node);
-    return ALWAYS_MOVED.includes(keyword) || (certainty && (certainty === "refused" || doubts(keyword, certainty)));
+    return ALWAYS_MOVED.includes(keyword) || (certainty && (certainty === "rejected" || doubts(keyword, certainty)));
   });
   if (unsupported.length === 0) return node;
   step.report(`move ${unsupported.join(", ")} into the description`);

@@ -2,9 +2,9 @@ import { type AST, visitRegExpAST } from "@eslint-community/regexpp";
 import { LARGEST_PLAIN_RANGE } from "../api/strict.js";
 import { hasForeignSpelling, LONGEST_PATTERN, parseRegex } from "./regex.js";
 
-/** `refused`: the API surely refuses it. `doubtful`: it may. `unheard`: nothing suggests so, short of a refusal. */
-export type Certainty = "refused" | "doubtful" | "unheard";
-const CERTAINTIES: readonly Certainty[] = ["refused", "doubtful", "unheard"];
+/** `rejected`: the API surely rejects it. `doubtful`: it may. `unlikely`: only an API error can show that it does. */
+export type Certainty = "rejected" | "doubtful" | "unlikely";
+const CERTAINTIES: readonly Certainty[] = ["rejected", "doubtful", "unlikely"];
 
 export interface PatternFault {
   certainty: Certainty;
@@ -32,9 +32,9 @@ export function patternFault(source: string): PatternFault | undefined {
   if (source.length > LONGEST_PATTERN) return { certainty: "doubtful", feature: `over ${LONGEST_PATTERN} characters` };
   const regex = parseRegex(source);
   if (!regex) {
-    if (!OTHER_DIALECT.test(source)) return { certainty: "refused", feature: "a syntax error" };
+    if (!OTHER_DIALECT.test(source)) return { certainty: "rejected", feature: "a syntax error" };
     const inRest = parseRegex(respelled(source)) && patternFault(respelled(source));
-    return inRest?.certainty === "refused" ? inRest : FOREIGN;
+    return inRest?.certainty === "rejected" ? inRest : FOREIGN;
   }
 
   const faults: PatternFault[] = hasForeignSpelling(regex) ? [FOREIGN] : [];
@@ -42,11 +42,11 @@ export function patternFault(source: string): PatternFault | undefined {
     faults.push({ certainty, feature, at: { start, raw } });
   };
   visitRegExpAST(regex.tree, {
-    onBackreferenceEnter: (node) => add("refused", "a backreference", node),
+    onBackreferenceEnter: (node) => add("rejected", "a backreference", node),
     onModifiersEnter: (node) => add("doubtful", "inline flags", node),
     onAssertionEnter(node) {
-      if (node.kind === "word") add("refused", "a word boundary", node);
-      else if ("alternatives" in node) add("refused", `a ${node.kind}`, node);
+      if (node.kind === "word") add("rejected", "a word boundary", node);
+      else if ("alternatives" in node) add("rejected", `a ${node.kind}`, node);
     },
     onCapturingGroupEnter(node) {
       if (node.name) add("doubtful", "a named group", node);
@@ -58,7 +58,7 @@ export function patternFault(source: string): PatternFault | undefined {
       const range = { start: node.element.end, raw: source.slice(node.element.end, node.end) };
       if (!range.raw.startsWith("{")) return;
       if (repeatsOf(node) > LARGEST_PLAIN_RANGE) add("doubtful", "a large range", range);
-      else add("unheard", "a range", range);
+      else add("unlikely", "a range", range);
     },
   });
   return CERTAINTIES.map((level) => faults.find(({ certainty }) => certainty === level)).find(Boolean);

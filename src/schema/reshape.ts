@@ -12,7 +12,7 @@ export interface Step {
   resolve: Resolve;
   spend: Spend;
   report(action: string): void;
-  /** `narrows`: the step went on, but its result refuses some input that was valid. */
+  /** `narrows`: the step went on, but its result rejects some input that was valid. */
   block(reason: string, narrows?: boolean): void;
 }
 

@@ -52,14 +52,14 @@ describe("a run recorded through the proxy", () => {
     expect(linksOf(report)).toEqual([[0, 1, 2]]);
   });
 
-  test("names what the proxy mended, since the application still has that fault", async () => {
+  test("names what the proxy repaired, since the application still has that fault", async () => {
     const plant = PLANTS.find(([id]) => id === "pairing/missing-result")[2];
     const { findings, summary } = await reportOn((app) => plant(app, "Parcels"), { mode: "repair" });
     expect(summary.failed).toBe(0);
     expect(findings[0]).toMatchObject({
       rule: "pairing/missing-result",
       severity: "advice",
-      title: expect.stringMatching(/mended in flight$/),
+      title: expect.stringMatching(/repaired in flight$/),
     });
   });
 });

@@ -209,3 +209,16 @@ test("takes any text with any request", () => {
 test.each(["\\", "a.", " ", "\n", "tools", "&amp;", "<br", "0"])("finds the error after a megabyte of %j", (filler) => {
   expect(rulesFor(`${filler.repeat(2 ** 20 / filler.length)} ${NO_RESULT}`)[0]).toBe("pairing/missing-result");
 });
+
+test.each([
+  ["tool_choice forces tool use is not compatible with this model.", "tool-choice/forced-unsupported"],
+  ["<html><head><title>502 Bad Gateway</title></head>", "api/gateway-error"],
+  ["504 Gateway Timeout", "api/gateway-error"],
+])("%s is %s", (text, rule) => {
+  expect(rulesFor(text)[0]).toBe(rule);
+});
+
+test("a user of an app is not told to give up a forced call", () => {
+  const [{ appHint }] = explain('tool_choice: type "tool" and "any" are not supported for this model.');
+  expect(appHint).toContain("`toolmend run -- COMMAND`");
+});

@@ -1,6 +1,7 @@
 import type { Explanation } from "../../explain/explanation.js";
 import type { Symptom } from "../../explain/symptoms.js";
 import { isObject } from "../../json/value.js";
+import { EMULATED_RULES } from "../../rules/tool-choice/emulated.js";
 import { type Colors, printable } from "../terminal.js";
 
 const MAX_FINDINGS = 5;
@@ -45,6 +46,7 @@ function inDetail(explanation: Explanation, colors: Colors): string[] {
       ...line("  hint", finding.hint === hint ? undefined : finding.hint),
       ...line("  fix", finding.action && `${finding.action} (${finding.fix}; ${command(finding.flag)})`),
     ]);
+  const usualFix = fix && findings.length === 0 ? `${command(fix.flag)}, or ${inLibrary(fix.option)}` : undefined;
   return [
     `${colors.bold(rule)}: ${summary}`,
     ...line("note", CAVEATS[match]),
@@ -53,12 +55,14 @@ function inDetail(explanation: Explanation, colors: Colors): string[] {
     ...line("and", findings.length > MAX_FINDINGS ? `${findings.length - MAX_FINDINGS} more locations` : undefined),
     ...line("why", why),
     ...line("hint", hint),
-    ...line("fix", fix && findings.length === 0 ? `${command(fix.flag)}, or ${inLibrary(fix.option)}` : undefined),
+    ...line("fix", EMULATED_RULES.includes(rule) ? EMULATION : usualFix),
     ...line("if you only use the app", appHint),
     ...line("rules", related.join(", ")),
     ...(example ? [...line("example", example.title), ...exampleLines(example, colors)] : []),
   ];
 }
+
+const EMULATION = "the middleware, toolmend proxy and runTools make the forced call work, with their default options";
 
 const inLibrary = (option: string | undefined): string =>
   option ? `the middleware with { ${option} }` : "the middleware with its default options";

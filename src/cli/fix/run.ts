@@ -10,7 +10,7 @@ import { replaceFile, requireWritable } from "../replace-file.js";
 import { colorsFor, EXIT, printable, printJson, remark, writeOutput } from "../terminal.js";
 import { asDiff, asPlainJson } from "./output.js";
 import { type RepairedInput, repairInput, withDocuments } from "./repair-input.js";
-import { summarize } from "./summary.js";
+import { summarizeFixes } from "./summary.js";
 
 interface FixFlags extends InputFlags {
   write?: true;
@@ -40,7 +40,7 @@ export async function runFix(paths: readonly string[], flags: FixFlags): Promise
   if (flags.write) await writeFiles(results);
   if (flags.format === "json") return printJson({ files: results.map((result) => asJson(result, !flags.write)) });
   if (!flags.diff && !flags.write) for (const result of results) show(asPlainJson(result), false);
-  for (const line of summarize(results, options, colorsFor(process.stderr))) remark(line);
+  for (const line of summarizeFixes(results, options, colorsFor(process.stderr))) remark(line);
 }
 
 async function writeFiles(results: readonly RepairedInput[]): Promise<void> {

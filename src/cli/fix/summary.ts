@@ -7,7 +7,7 @@ import { type Colors, printable } from "../terminal.js";
 import type { RepairedInput } from "./repair-input.js";
 
 /** Lists the changes and the remaining findings. Advice is shown only for the rules in `apply`. */
-export function* summarize(
+export function* summarizeFixes(
   results: readonly RepairedInput[],
   options: RepairOptions,
   colors: Colors,

@@ -11,7 +11,7 @@ import {
 import manifest from "../../../package.json" with { type: "json" };
 import { asApiTool } from "../../formats/mcp-tools.js";
 import { asObject, isSet, isTooDeep, type JsonObject, MAX_DEPTH } from "../../json/value.js";
-import { failureOf, ServerError } from "./failure.js";
+import { describeMcpFailure, ServerError } from "./failure.js";
 import { MAX_LIST_BYTES, ProcessGroup, stdioTransport } from "./process.js";
 import type { Target } from "./target.js";
 
@@ -60,9 +60,9 @@ export async function listServerTools(target: Target, seconds: number): Promise<
     return await ask("initialize");
   } catch (first) {
     const dialect = dialectAfter(first);
-    if (!dialect) throw failureOf(target, first, stderr);
+    if (!dialect) throw describeMcpFailure(target, first, stderr);
     return await ask(dialect).catch((second) => {
-      throw failureOf(target, second instanceof ServerError ? second : first, stderr);
+      throw describeMcpFailure(target, second instanceof ServerError ? second : first, stderr);
     });
   }
 }

@@ -12,7 +12,7 @@ const STACK_FRAME = /^ +at .*/gm;
 /** Its message completes the sentence "The server …". */
 export class ServerError extends Error {}
 
-export function failureOf(target: Target, error: unknown, stderr: string): UsageError {
+export function describeMcpFailure(target: Target, error: unknown, stderr: string): UsageError {
   const lastWords = tidy(stderr.replace(STACK_FRAME, ""), target).slice(-LONGEST_QUOTE);
   const written = lastWords && ` It wrote: ${lastWords}`;
   return new UsageError(`MCP server ${target.label} ${describeFailure(error, target)}.${written}`);

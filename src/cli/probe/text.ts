@@ -1,6 +1,6 @@
 import { countRequests, type ExpectedTool, type ProbePlan } from "../../probe/plan.js";
 import type { ProbeReport } from "../../probe/report.js";
-import type { EmulationSummary, ModelSummary, OutcomeCount, TokenCounts } from "../../probe/summarize.js";
+import type { EmulationSummary, ModelSummary, OutcomeCount, ProbeUsage } from "../../probe/summarize.js";
 import { quote } from "../../rules/describe.js";
 import { listSome, plural } from "../../text/words.js";
 import { type Colors, printable } from "../terminal.js";
@@ -63,7 +63,7 @@ function formatModel(summary: ModelSummary, colors: Colors): string[][] {
   ];
 }
 
-const formatTokens = ({ inputTokens, outputTokens }: TokenCounts): string => `${inputTokens} in, ${outputTokens} out`;
+const formatTokens = ({ inputTokens, outputTokens }: ProbeUsage): string => `${inputTokens} in, ${outputTokens} out`;
 
 const formatInputErrors = (errors: ModelSummary["offSchema"]): string[] =>
   errors.map(({ count, tool, message }) => `${count} × ${tool}: ${message}`);

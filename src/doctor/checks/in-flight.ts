@@ -23,7 +23,7 @@ export class RepairsInFlight {
       if (explained.has(rule.id)) continue;
       yield {
         kind: kindOf(rule, { severity: type === "recovered" ? "warning" : "advice" }),
-        subject: "mended in flight",
+        subject: "repaired in flight",
         describe: () => ({ message: asString(message) ?? rule.summary, path: asString(path) }),
       };
     }

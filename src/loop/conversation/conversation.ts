@@ -15,10 +15,9 @@ import { IndexedRequest } from "../../request/indexed-request.js";
 import { isPending } from "../../request/server-calls.js";
 import { invalidId } from "../../rules/pairing/invalid-id.js";
 import { reusedId } from "../../rules/pairing/reused-id.js";
-import { failureOf } from "../../rules/server/close-call.js";
+import { errorResultFor } from "../../rules/server/close-call.js";
 import { invalidBlock } from "../../rules/thinking/invalid-block.js";
-import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
-import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import { EMULATED_RULES } from "../../rules/tool-choice/emulated.js";
 import { untilAborted } from "../abort.js";
 import type { MessagesResource, RunState } from "../client.js";
 import type { LoopOptions } from "../options.js";
@@ -27,9 +26,6 @@ import { type PreparedRequest, prepareRequest } from "./prepare-request.js";
 import { fieldsAfter, isEmptyResponse, resumptionTokenOf } from "./response.js";
 import { type ReceivedResponse, send } from "./send.js";
 import { Trimmer } from "./trimmer.js";
-
-/** The fixes of these rules would drop a forced choice, which the loop emulates and verifies itself. */
-const EMULATED_RULES = [forcedUnsupported.id, forcedWithThinking.id];
 
 /** Other vendors' models need their own call ids and their unsigned thinking back as they wrote them. */
 const CLAUDE_ONLY_RULES = [invalidId.id, reusedId.id, invalidBlock.id];
@@ -177,7 +173,7 @@ export class Conversation {
 
   /** The history, made ready for a user message. The API takes none after a pending server call. */
   close(): RunState {
-    const failures = this.#pendingServerCalls().flatMap((call) => failureOf(call) ?? []);
+    const failures = this.#pendingServerCalls().flatMap((call) => errorResultFor(call) ?? []);
     if (failures.length > 0) this.messages = [...this.messages, { role: "assistant", content: failures }];
     this.#repair();
     return this.progress();

@@ -15,7 +15,7 @@ export interface HistoryTurn {
   results: Map<unknown, JsonObject>;
 }
 
-export const contentBlocksOf = ({ content }: JsonObject): JsonObject[] =>
+export const blocksInMessage = ({ content }: JsonObject): JsonObject[] =>
   typeof content === "string" ? [textBlock(content)] : asArray(content).map(asObject);
 
 export function turnsOf(messages: readonly unknown[]): HistoryTurn[] {
@@ -26,7 +26,7 @@ export function turnsOf(messages: readonly unknown[]): HistoryTurn[] {
     const turn = turns.at(-1);
     if (!turn) continue;
     (message.role === "assistant" ? turn.messages : turn.replies).push(message);
-    for (const block of contentBlocksOf(message)) {
+    for (const block of blocksInMessage(message)) {
       if (message.role === "assistant") turn.content.push(block);
       else if (block.type === "tool_result") turn.results.set(block.tool_use_id, block);
     }
@@ -36,7 +36,7 @@ export function turnsOf(messages: readonly unknown[]): HistoryTurn[] {
 
 /** Whether the user wrote a message. The loop's own user messages hold results or one of its instructions. */
 export function isUserPrompt(message: JsonObject): boolean {
-  const blocks = contentBlocksOf(message);
+  const blocks = blocksInMessage(message);
   if (message.role !== "user" || blocks.some(({ type }) => type === "tool_result")) return false;
   return blocks.some(({ type, text }) => type !== "text" || withoutOwnInstruction(asText(text)) !== "");
 }

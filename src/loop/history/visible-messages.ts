@@ -2,7 +2,7 @@ import { isServerBlock } from "../../api/blocks.js";
 import { endsWithCallInstruction, withoutOwnInstruction } from "../../fixes/instruction.js";
 import { asArray, asObject, asText, type JsonObject } from "../../json/value.js";
 import { clientCallsIn, isNotRun } from "../calls/check-calls.js";
-import { contentBlocksOf, type HistoryTurn, turnsOf } from "./turns.js";
+import { blocksInMessage, type HistoryTurn, turnsOf } from "./turns.js";
 
 /**
  * The conversation as a chat UI should show it: without the loop's own instructions, and without the attempts that
@@ -17,7 +17,7 @@ export function visibleMessages<Message>(messages: readonly Message[]): Message[
 }
 
 function isMiss({ content, results }: HistoryTurn, previous: JsonObject): boolean {
-  const wasForced = endsWithCallInstruction(asText(contentBlocksOf(previous).at(-1)?.text));
+  const wasForced = endsWithCallInstruction(asText(blocksInMessage(previous).at(-1)?.text));
   return (
     wasForced && !content.some(isServerBlock) && clientCallsIn(content).every(({ id }) => isNotRun(results.get(id)))
   );
@@ -25,7 +25,7 @@ function isMiss({ content, results }: HistoryTurn, previous: JsonObject): boolea
 
 function visiblePart(message: JsonObject, hidden: ReadonlySet<unknown>): JsonObject[] {
   if (message.role === "assistant") return [message];
-  const blocks = contentBlocksOf(message);
+  const blocks = blocksInMessage(message);
   const visible = blocks.flatMap((block) => {
     if (block.type !== "text") return hidden.has(block) ? [] : [block];
     const text = withoutOwnInstruction(asText(block.text));

@@ -56,7 +56,7 @@ export interface Tool<Name extends string = string, Input = unknown> {
   run?(input: Input, context: ToolContext): unknown;
 }
 
-/** Defines a tool for `runTools` and `callTool`. Throws a `TypeError` on a definition that the API would refuse. */
+/** Defines a tool for `runTools` and `callTool`. Throws a `TypeError` on a definition that the API would reject. */
 export function tool<const Name extends string, const Schema extends object>(
   spec: ToolSpec<Name, Schema>,
 ): Tool<Name, ParsedInput<Schema>> {

@@ -1,6 +1,6 @@
 import type { CallSummary } from "../../transport/reporting/summary.js";
 import type { FailureReason } from "../failure.js";
-import type { TokenCounts } from "./usage.js";
+import type { ReportedUsage } from "./usage.js";
 
 /**
  * What logs and metrics know about one call. As JSON it is one line of the log, so it must never hold content, names
@@ -26,7 +26,7 @@ export interface CallReport {
   /** From the end of the request's body until it was sent on. */
   overhead_ms?: number;
   /** The sum over all attempts. */
-  usage?: TokenCounts;
+  usage?: ReportedUsage;
   /** Rule ids. */
   found: string[];
   repaired: string[];
@@ -37,5 +37,5 @@ export interface CallReport {
 }
 
 /** A client that leaves is no fault of the proxy or the upstream. */
-export const isFailure = ({ failure }: CallReport): boolean =>
+export const isServiceFailure = ({ failure }: CallReport): boolean =>
   failure !== undefined && failure !== "client_disconnected";

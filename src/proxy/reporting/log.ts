@@ -1,18 +1,18 @@
 import type { TransportOptions } from "../../transport/options.js";
 import { errorNameOf } from "../failure.js";
-import { type CallReport, isFailure } from "./call-report.js";
+import { type CallReport, isServiceFailure } from "./call-report.js";
 
-export type LogFormat = "text" | "json";
+export type LoggerFormat = "text" | "json";
 
 /**
  * The text format has one line for each failure and for each distinct finding. The JSON format has one line for each
  * call, and never quotes a request.
  */
-export class Log {
+export class Logger {
   readonly #noticed = new Set<string>();
 
   constructor(
-    readonly format: LogFormat,
+    readonly format: LoggerFormat,
     readonly write: TransportOptions["log"],
   ) {}
 
@@ -28,8 +28,9 @@ export class Log {
   }
 
   call(report: CallReport): void {
-    if (this.format === "json") this.#writeJson(report.time, isFailure(report) ? "error" : "info", "call", report);
-    else if (isFailure(report)) {
+    if (this.format === "json")
+      this.#writeJson(report.time, isServiceFailure(report) ? "error" : "info", "call", report);
+    else if (isServiceFailure(report)) {
       this.#writeText(`${report.failure}${report.request_id ? ` (${report.request_id})` : ""}: ${report.error}`);
     }
   }

@@ -9,10 +9,10 @@ import { frameDecoder } from "../../bedrock/frames.js";
 import { asNumber, asObject, parseEmbedded } from "../../json/value.js";
 import { decompressorFor } from "../compression.js";
 
-export type TokenCounts = Partial<Record<(typeof CONVERSE_USAGE_FIELDS)[number][0], number>>;
+export type ReportedUsage = Partial<Record<(typeof CONVERSE_USAGE_FIELDS)[number][0], number>>;
 
 export interface ObservedResponse {
-  tokens: TokenCounts;
+  tokens: ReportedUsage;
   /** Whether a stream held an `error` event. */
   hasError: boolean;
 }
@@ -57,7 +57,7 @@ export async function observeResponse(message: IncomingMessage): Promise<Observe
   return observed;
 }
 
-export function totalTokens(responses: readonly ObservedResponse[]): TokenCounts | undefined {
+export function totalTokens(responses: readonly ObservedResponse[]): ReportedUsage | undefined {
   if (responses.every(({ tokens }) => Object.keys(tokens).length === 0)) return undefined;
   return Object.fromEntries(
     CONVERSE_USAGE_FIELDS.map(([name]) => [name, responses.reduce((sum, { tokens }) => sum + (tokens[name] ?? 0), 0)]),

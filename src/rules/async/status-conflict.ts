@@ -9,7 +9,7 @@ export const statusConflict: Rule = {
   phase: "pairing",
   severity: "error",
   summary: "A result has both `status` and `is_error`",
-  why: "`status` replaces `is_error`, and the API refuses the two together even where they agree. Clients that always write `is_error: false` run into it.",
+  why: "`status` replaces `is_error`, and the API rejects the two together even where they agree. Clients that always write `is_error: false` run into it.",
   hint: 'Send status alone. "failed" means what is_error did.',
   wording: [],
   examples: () => ({

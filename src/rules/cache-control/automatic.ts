@@ -11,7 +11,7 @@ export const automaticCaching: Rule = {
   phase: "shape",
   severity: "error",
   summary: "The top-level cache breakpoint cannot be applied",
-  why: "A top-level `cache_control` marks the last block, which must not have a breakpoint with another lifetime. Bedrock's older endpoint refuses it altogether; that is a warning, since its newer one does not.",
+  why: "A top-level `cache_control` marks the last block, which must not have a breakpoint with another lifetime. Bedrock's older endpoint rejects it altogether; that is a warning, since its newer one does not.",
   hint: "Mark the last block yourself, and leave the top-level breakpoint out.",
   wording: ["«cache_control: Extra inputs» are not permitted"],
   examples: () => {

@@ -21,7 +21,7 @@ export const breakpointNotAllowed: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A cache breakpoint is on something that cannot have one",
-  why: "Thinking blocks and deferred tools cannot be marked, and code that marks whatever comes last runs into both. Inside a result's content the SDK's types allow a breakpoint, but it has been refused, so that is a warning.",
+  why: "Thinking blocks and deferred tools cannot be marked, and code that marks whatever comes last runs into both. Inside a result's content the SDK's types allow a breakpoint, but it has been rejected, so that is a warning.",
   hint: "Mark the last loaded tool, a block other than thinking, or the tool_result itself.",
   wording: [
     "Tool '{name}' «cannot have both defer_loading=true and cache_control» set. Tools with defer_loading cannot use prompt caching.",

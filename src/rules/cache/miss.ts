@@ -1,5 +1,5 @@
 import { maskCredentials } from "../../api/credentials.js";
-import type { MissCause } from "../../cache/change.js";
+import type { CacheMissCause } from "../../cache/change.js";
 import { type CacheMiss, findCacheMiss } from "../../cache/miss.js";
 import { asObject, isEqual } from "../../json/value.js";
 import { describeDifference } from "../../prefix/difference.js";
@@ -26,7 +26,7 @@ type Description = Pick<Problem, "message" | "fix">;
 /** Reports the cache miss if it has one of these causes. `describe` says what changed, and the token loss is added. */
 export function missFrom(
   request: IndexedRequest,
-  causes: readonly MissCause[],
+  causes: readonly CacheMissCause[],
   describe: (miss: CacheMiss) => Description,
 ): Problem[] {
   const miss = cacheMissOf(request);

@@ -13,7 +13,7 @@ export const emptyMessage: Rule = {
   phase: "content",
   severity: "error",
   summary: "A message has no content",
-  why: "A user or system message must say something. An empty assistant message has been both accepted and refused, and is a warning. An empty last turn cannot simply be removed, since the model would have nothing to answer.",
+  why: "A user or system message must say something. An empty assistant message has been both accepted and rejected, and is a warning. An empty last turn cannot simply be removed, since the model would have nothing to answer.",
   hint: "Do not append a message that has no content.",
   wording: [
     "messages.{i}: user «messages must have non-empty content»",
@@ -29,7 +29,7 @@ export const emptyMessage: Rule = {
         repaired: { messages: [question, assistant("Cold."), user(CONTINUE)] },
       },
       {
-        title: "An empty response, stored and then refused",
+        title: "An empty response, stored and then rejected",
         request: { messages: [question, assistant(), user("Hello?")] },
         context: {
           refusal:

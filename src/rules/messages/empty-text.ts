@@ -15,7 +15,7 @@ export const emptyText: Rule = {
   phase: "content",
   severity: "error",
   summary: "A text block is empty or blank",
-  why: "A stream can open a text block and put nothing in it, and the API then refuses its own block. It is removed, since a visible placeholder gets echoed by the model. Between two thinking blocks it becomes a space instead, to keep them apart; reports differ on whether that passes, as they do on white space beside the user's words, which is a warning.",
+  why: "A stream can open a text block and put nothing in it, and the API then rejects its own block. It is removed, since a visible placeholder gets echoed by the model. Between two thinking blocks it becomes a space instead, to keep them apart; reports differ on whether that passes, as they do on white space beside the user's words, which is a warning.",
   hint: "Leave out text blocks that hold only white space.",
   wording: [
     "{section}: «text content blocks must be non-empty»",

@@ -7,8 +7,8 @@ export const refusedCitation: Rule = {
   id: "messages/refused-citation",
   phase: "pairing",
   severity: "warning",
-  summary: "The API refused a citation in the history",
-  why: "A citation points at a source earlier in the conversation, which trimming can take away. This rule is silent without a refusal. The fix keeps the text and drops all its citations, since the refusal need not say which one it means.",
+  summary: "The API rejected a citation in the history",
+  why: "A citation points at a source earlier in the conversation, which trimming can take away. This rule is silent without an API error. The fix keeps the text and drops all its citations, since the API error need not say which one it means.",
   hint: "Drop citations together with their sources.",
   wording: [
     "…«Could not find search result for citation» index",
@@ -23,7 +23,7 @@ export const refusedCitation: Rule = {
     const refusal = "Could not find search result for citation index";
     return {
       invalid: [{ title: "Its source was trimmed away", request, context: { refusal }, repaired: saying({}) }],
-      valid: [{ title: "No refusal", request }],
+      valid: [{ title: "No API error", request }],
     };
   },
   *check(request, rejection) {

@@ -66,7 +66,7 @@ export const unreadableFile: Rule = {
         },
       ],
       valid: [
-        { title: "No refusal", request },
+        { title: "No API error", request },
         { title: "An error about another kind of file", request, context: { refusal: "Could not process PDF" } },
       ],
     };

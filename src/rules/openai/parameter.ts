@@ -56,7 +56,7 @@ export const openaiParameter: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A parameter is one of OpenAI's",
-  why: "The API refuses parameters that it does not have. Some have a counterpart under another name, and the rest can only be left out.",
+  why: "The API rejects parameters that it does not have. Some have a counterpart under another name, and the rest can only be left out.",
   hint: "Use the Messages API's counterpart, or leave it out.",
   wording: EXTRA_INPUT,
   examples: () => ({

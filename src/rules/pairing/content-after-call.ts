@@ -14,7 +14,7 @@ export const contentAfterCall: Rule = {
   phase: "pairing",
   severity: "warning",
   summary: "The assistant's turn goes on after a call",
-  why: "The API has been seen both to accept this and to refuse it. When it refuses, it blames a missing result, although the result is there. It comes from joining two responses, or from storing text and calls apart.",
+  why: "The API has been seen both to accept this and to reject it. When it rejects, it blames a missing result, although the result is there. It comes from joining two responses, or from storing text and calls apart.",
   hint: "Keep each response's blocks in their order, and put its results before the next response.",
   wording: [...NO_RESULT_AFTER_CALL, NO_PREFILL],
   examples: () => {

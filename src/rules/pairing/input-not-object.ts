@@ -10,7 +10,7 @@ export const inputNotObject: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A call's input is not an object",
-  why: "Input streams as JSON text. A client that stores the text unparsed, or `null` when it was cut off, gets every later request refused. The call is history, so mending it runs nothing.",
+  why: "Input streams as JSON text. A client that stores the text unparsed, or `null` when it was cut off, gets every later request rejected. The call is history, so repairing it runs nothing.",
   hint: "Store the parsed input, and {} for a call without arguments.",
   wording: [
     "{path}.tool_use.«input: Input should be an object»",

@@ -10,7 +10,7 @@ export const invalidId: Rule = {
   id: "pairing/invalid-id",
   phase: "shape",
   severity: "error",
-  summary: "A call's id has characters that the API refuses",
+  summary: "A call's id has characters that the API rejects",
   why: "An id may hold letters, digits, `_` and `-`, and a server call's begins with `srvtoolu_`. Other providers use dots, colons and bars, which arrive with a change of model. The new id ends in a hash of the old one, so two ids never become one.",
   hint: "Map foreign ids to the allowed characters, in the call and its result alike.",
   wording: [

@@ -13,8 +13,8 @@ export const invalidCallName: Rule = {
   id: "pairing/invalid-name",
   phase: "shape",
   severity: "error",
-  summary: "A call in the history has a name that the API refuses",
-  why: `A model can garble a call so that its arguments land in the name. The API refuses a name of over ${LONGEST_CALL_NAME} characters, and is reported to refuse an empty one, and on some platforms other characters. No tool has that name, so it is shortened and ends in a hash.`,
+  summary: "A call in the history has a name that the API rejects",
+  why: `A model can garble a call so that its arguments land in the name. The API rejects a name of over ${LONGEST_CALL_NAME} characters, and is reported to reject an empty one, and on some platforms other characters. No tool has that name, so it is shortened and ends in a hash.`,
   hint: "Shorten the name of a garbled call before you store it.",
   wording: [
     `{path}.«tool_use.name: String should have at most» ${LONGEST_CALL_NAME} characters`,

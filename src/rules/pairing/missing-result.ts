@@ -15,7 +15,7 @@ export const missingResult: Rule = {
   phase: "pairing",
   severity: "error",
   summary: "A call has no result",
-  why: "Every call needs a result in the next user turn. An interrupt or a crash saves the call without one, and from then on every request of the conversation is refused. The result that is written claims nothing: the tool may have run.",
+  why: "Every call needs a result in the next user turn. An interrupt or a crash saves the call without one, and from then on every request of the conversation is rejected. The result that is written claims nothing: the tool may have run.",
   hint: "Answer every call, with is_error if it was cancelled or failed.",
   wording: NO_RESULT_AFTER_CALL,
   examples: () => ({

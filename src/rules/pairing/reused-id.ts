@@ -11,7 +11,7 @@ export const reusedId: Rule = {
   phase: "pairing",
   severity: "warning",
   summary: "A call has the id of one in an earlier turn",
-  why: "Recordings show this accepted, and reports show it refused. It comes from providers that number their calls afresh in each turn.",
+  why: "Recordings show this accepted, and reports show it rejected. It comes from providers that number their calls afresh in each turn.",
   hint: "Keep ids unique over the whole conversation.",
   wording: [IDS_NOT_UNIQUE],
   examples: () => {

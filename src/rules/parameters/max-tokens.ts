@@ -7,7 +7,7 @@ export const maxTokens: Rule = {
   phase: "settings",
   severity: "error",
   summary: "`max_tokens` is more than the model can write",
-  why: "Each model has a ceiling, and a value copied from a larger model is refused. Lowering it to the ceiling takes nothing away. Batches and the `output-…` betas have higher ones.",
+  why: "Each model has a ceiling, and a value copied from a larger model is rejected. Lowering it to the ceiling takes nothing away. Batches and the `output-…` betas have higher ones.",
   hint: "Stay within the model's output limit.",
   wording: ["max_tokens: {n} > {max}, «which is the maximum allowed number of output tokens» for {model}"],
   examples: () => ({
@@ -18,7 +18,7 @@ export const maxTokens: Rule = {
         repaired: { max_tokens: 64_000 },
       },
       {
-        title: "An unknown model, after its refusal",
+        title: "An unknown model, after its API error",
         request: { model: "claude-haiku-9", max_tokens: 64_000 },
         context: {
           refusal: "max_tokens: 64000 > 32000, which is the maximum allowed number of output tokens for claude-haiku-9",

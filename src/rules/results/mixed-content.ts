@@ -12,7 +12,7 @@ export const mixedContent: Rule = {
   phase: "pairing",
   severity: "warning",
   summary: "A result mixes search results or tool references with other blocks",
-  why: "A result that holds a `search_result` or a `tool_reference` is reported to take nothing else. This rule is silent without such a refusal. The fix moves the text behind the results, labelled as a tool's output.",
+  why: "A result that holds a `search_result` or a `tool_reference` is reported to take nothing else. This rule is silent without such an error. The fix moves the text behind the results, labelled as a tool's output.",
   hint: "Return search results or tool references alone.",
   wording: [
     "…«Tool definitions/code execution functions cannot be mixed» with other content",

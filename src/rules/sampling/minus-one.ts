@@ -7,7 +7,7 @@ export const samplingMinusOne: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A sampling parameter is -1",
-  why: "Some clients send -1 for a parameter that is not set. Newer models refuse it, and older ones are reported to take it, so there it is a warning. Leaving the parameter out means the same.",
+  why: "Some clients send -1 for a parameter that is not set. Newer models reject it, and older ones are reported to take it, so there it is a warning. Leaving the parameter out means the same.",
   hint: "Leave out a parameter that is not set.",
   wording: ["`{parameter}` «cannot be set to -1» for this model."],
   examples: () => ({

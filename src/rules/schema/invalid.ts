@@ -16,7 +16,7 @@ export const invalidSchema: Rule = {
   phase: "tools",
   severity: "error",
   summary: "A schema is not valid JSON Schema draft 2020-12",
-  why: "One such tool refuses the whole request. Most come from generators for draft 4, draft 7 or OpenAPI, whose spellings the fix translates. What has no translation moves into the description.",
+  why: "One such tool rejects the whole request. Most come from generators for draft 4, draft 7 or OpenAPI, whose spellings the fix translates. What has no translation moves into the description.",
   hint: "Generate the schema for draft 2020-12.",
   wording: [
     "tools.{i}.custom.input_schema: «JSON schema is invalid». It must match JSON Schema draft 2020-12…",
@@ -25,28 +25,28 @@ export const invalidSchema: Rule = {
     "output_config.format.schema: «Invalid JSON Schema in output format»…",
   ],
   examples: () => {
-    const mending = (title: string, before: JsonObject, after: JsonObject, rest?: JsonObject) => ({
+    const example = (title: string, before: JsonObject, after: JsonObject, rest?: JsonObject) => ({
       title,
       request: withSchema(object({ seats: before })),
       repaired: withSchema(object({ seats: after }, rest)),
     });
     return {
       invalid: [
-        mending("An exclusive bound of draft 4", { minimum: 0, exclusiveMinimum: true }, { exclusiveMinimum: 0 }),
-        mending(
+        example("An exclusive bound of draft 4", { minimum: 0, exclusiveMinimum: true }, { exclusiveMinimum: 0 }),
+        example(
           "A tuple of draft 7",
           { items: [string], additionalItems: false },
           { prefixItems: [string], items: false },
         ),
-        mending(
+        example(
           "required on the property",
           { type: "integer", required: true },
           { type: "integer" },
           { required: ["seats"] },
         ),
-        mending("Python's name for a type", { type: "int" }, { type: "integer" }),
+        example("Python's name for a type", { type: "int" }, { type: "integer" }),
         {
-          ...mending(
+          ...example(
             "A pattern that the API cannot read",
             { pattern: "[a" },
             { description: 'Schema: {"pattern":"[a"}' },
@@ -87,7 +87,7 @@ export const invalidSchema: Rule = {
 };
 
 function isSure({ path, keyword, value }: DraftFault, { tool }: OwnedSchema, { model }: IndexedRequest): boolean {
-  // The SDK's types allow these two, and only a cloud platform is known to have refused one.
+  // The SDK's types allow these two, and only a cloud platform is known to have rejected one.
   if (path.length === 0 && value === null && (keyword === "required" || keyword === "properties")) return false;
   return tool !== undefined && !(keyword === "items" && Array.isArray(value) && model.tupleItems);
 }

@@ -13,7 +13,7 @@ export const propertyKey: Rule = {
   id: "schema/property-key",
   phase: "tools",
   severity: "error",
-  summary: "A property's key has characters that the API refuses",
+  summary: "A property's key has characters that the API rejects",
   why: `A key has up to ${MAX_PROPERTY_KEY_LENGTH} letters, digits, \`_\`, \`.\` and \`-\`. Tools made from HTTP APIs often have keys such as \`page[size]\` or \`$filter\`. Whether the API looks below the top level is not known. The fix renames the key in the schema, the examples and the history, and the middleware and the proxy give each call its declared keys back.`,
   hint: "Rename the property, and map the key back when the tool is called.",
   wording: ["tools.{i}.custom.input_schema.properties: «Property keys should match» pattern '^[a-zA-Z0-9_.-]{1,64}$'"],

@@ -12,7 +12,7 @@ import type { IndexedTool } from "../../request/tools.js";
 import { type Fix, type Severity, safe, unsafe } from "../rule.js";
 
 /** The error result that the API itself writes when a server tool cannot run. */
-export function failureOf({ id, name, block }: ToolCall): JsonObject | undefined {
+export function errorResultFor({ id, name, block }: ToolCall): JsonObject | undefined {
   if (block.type === "mcp_tool_use") {
     return { type: "mcp_tool_result", tool_use_id: id, content: [textBlock(NO_RESULT_RECORDED)], is_error: true };
   }
@@ -27,7 +27,7 @@ export function closeInOwnTurn(round: Round, open: readonly ServerCall[]): Fix {
   const removed: Block[] = [];
   for (const each of open) {
     const { block, results } = each;
-    const ending = results[0] ? copyOfBlock(results[0]) : failureOf(each);
+    const ending = results[0] ? copyOfBlock(results[0]) : errorResultFor(each);
     removed.push(...results);
     if (!ending) {
       removed.push(block);
@@ -50,14 +50,14 @@ export function closeInOwnTurn(round: Round, open: readonly ServerCall[]): Fix {
 
 /** Ends server calls where the API would have, so that what was valid until then stays as it is. */
 export function closeAtStartOf(turn: Turn, open: readonly ServerCall[]): Fix {
-  const failures = open.flatMap((each) => failureOf(each) ?? []);
-  const unknown = open.filter((each) => !failureOf(each)).map(({ block }) => block);
+  const failures = open.flatMap((each) => errorResultFor(each) ?? []);
+  const unknown = open.filter((each) => !errorResultFor(each)).map(({ block }) => block);
   const written = failures.length > 0 ? [insertBlocks(turn.messages[0], 0, failures)] : [];
   return safe("end the call with an error result", written, removeBlocks(unknown));
 }
 
 /** Of a server tool from a later release we do not know that it needs a result. */
-export const severityOfOpen = (open: ToolCall): Severity => (failureOf(open) ? "error" : "warning");
+export const severityOfOpen = (open: ToolCall): Severity => (errorResultFor(open) ? "error" : "warning");
 
 /** Whether the request no longer offers the tool that would run a server call. */
 export function isGone(request: IndexedRequest, { name, block }: ToolCall): boolean {

@@ -9,7 +9,7 @@ export const emptyDomains: Rule = {
   phase: "tools",
   severity: "warning",
   summary: "A web tool has an empty list of domains",
-  why: "The API is reported to refuse an empty list as ambiguous. Leaving out `blocked_domains` means the same. Leaving out `allowed_domains` is unsafe, since it allows every domain.",
+  why: "The API is reported to reject an empty list as ambiguous. Leaving out `blocked_domains` means the same. Leaving out `allowed_domains` is unsafe, since it allows every domain.",
   hint: "Leave out a list that is empty.",
   wording: ["…«Empty list of domains is ambiguous». Provide at least one domain or null."],
   examples: () => ({

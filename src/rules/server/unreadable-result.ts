@@ -22,8 +22,8 @@ export const unreadableResult: Rule = {
   id: "server/unreadable-result",
   phase: "pairing",
   severity: "warning",
-  summary: "The API refused a search result's encrypted content",
-  why: "Search results are encrypted, and the API refuses ones that were altered, or made by another service. Only its answer tells, so this rule is silent without one. The fix keeps titles and addresses; the pages' text is lost.",
+  summary: "The API rejected a search result's encrypted content",
+  why: "Search results are encrypted, and the API rejects ones that were altered, or made by another service. Only its answer tells, so this rule is silent without one. The fix keeps titles and addresses; the pages' text is lost.",
   hint: "Store encrypted_content and encrypted_index exactly as they came.",
   wording: [
     "…«Invalid `encrypted_content`» in `search_result` block",
@@ -53,13 +53,13 @@ export const unreadableResult: Rule = {
           repaired: advised({ type: "advisor_tool_result_error", error_code: "unavailable" }),
         },
         {
-          title: "After the refusal",
+          title: "After the API error",
           request: found,
           context: { refusal: "messages.1.content.1: Invalid `encrypted_content` in `search_result` block" },
           repaired: saying(labeled("cdceaf13", "srvtoolu_1", '[{"title":"Ferries"}]')),
         },
       ],
-      valid: [{ title: "No refusal", request: found }],
+      valid: [{ title: "No API error", request: found }],
     };
   },
   *check(request, rejection) {
@@ -82,7 +82,7 @@ export const unreadableResult: Rule = {
     for (const { found } of searches) {
       yield {
         path: found.path,
-        message: `The search results for ${quote(found.value.tool_use_id)} may be the ones refused.`,
+        message: `The search results for ${quote(found.value.tool_use_id)} may be the ones rejected.`,
         fix,
       };
     }

@@ -9,7 +9,7 @@ export const brokenUnicode: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A string holds half of a character",
-  why: "Cutting a string by UTF-16 length can split an emoji. JSON can carry the half that is left, but the API's parser refuses it.",
+  why: "Cutting a string by UTF-16 length can split an emoji. JSON can carry the half that is left, but the API's parser rejects it.",
   hint: "Cut strings between code points, or call toWellFormed() on them.",
   wording: [
     "The request body is not valid JSON: «no low surrogate» in string: {path}",

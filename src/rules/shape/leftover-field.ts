@@ -29,7 +29,7 @@ export const leftoverField: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A field of a response, or of a client's own, is sent back",
-  why: "A message has a role and content, and the API refuses every field that it does not know. Pushing a whole response onto the history, or a block with a client's bookkeeping on it, adds such fields.",
+  why: "A message has a role and content, and the API rejects every field that it does not know. Pushing a whole response onto the history, or a block with a client's bookkeeping on it, adds such fields.",
   hint: "Append { role: response.role, content: response.content }, with the blocks as the API sent them.",
   wording: EXTRA_INPUT,
   examples: () => ({

@@ -21,7 +21,7 @@ export const misnamedField: Rule = {
   phase: "shape",
   severity: "error",
   summary: "A field has another API's name",
-  why: "MCP, OpenAI's API and most frameworks have their own names for the same things, often in camel case. The API refuses the name that it does not know, and misses the one that it does.",
+  why: "MCP, OpenAI's API and most frameworks have their own names for the same things, often in camel case. The API rejects the name that it does not know, and misses the one that it does.",
   hint: "Use the API's name.",
   wording: [...EXTRA_INPUT, FIELD_REQUIRED],
   examples: () => ({

@@ -27,8 +27,8 @@ export const refusedField: Rule = {
   phase: "shape",
   severity: "warning",
   isGeneric: true,
-  summary: "The API refused a field that it takes elsewhere",
-  why: "A field can be valid on the Claude API and refused on a cloud platform, behind a gateway, on `count_tokens`, or without its beta header. Only the refusal tells, so this rule is silent without one.",
+  summary: "The API rejected a field that it takes elsewhere",
+  why: "A field can be valid on the Claude API and rejected on a cloud platform, behind a gateway, on `count_tokens`, or without its beta header. Only the API error tells, so this rule is silent without one.",
   hint: "Send the field's beta header if it has one, or leave the field out on this platform.",
   wording: [...EXTRA_INPUT, "{path}: «Input should be a valid» {type}"],
   examples: () => ({
@@ -46,7 +46,7 @@ export const refusedField: Rule = {
         repaired: { stop_sequences: undefined },
       },
     ],
-    valid: [{ title: "No refusal", request: { tools: [tool("a", { strict: false })] } }],
+    valid: [{ title: "No API error", request: { tools: [tool("a", { strict: false })] } }],
   }),
   *check(request, rejection) {
     if (!rejection || rejection.place.length === 0 || ESSENTIAL.has(rejection.place.at(-1))) return;
@@ -57,14 +57,14 @@ export const refusedField: Rule = {
       const harmless = value === null || value === false || path.some((key) => INCIDENTAL.has(key));
       yield {
         path,
-        message: `${describePlace(request, path)} was refused.`,
+        message: `${describePlace(request, path)} was rejected.`,
         fix: (harmless ? safe : unsafe)("remove the field", remove(path)),
       };
     }
   },
 };
 
-/** The API names one place, but would refuse the same field in every other entry. Its paths have variants' names in them. */
+/** The API names one place, but would reject the same field in every other entry. Its paths have variants' names in them. */
 function placesLike(value: unknown, [step, ...rest]: readonly string[], path: Path, namedVariant = false): Path[] {
   if (step === undefined) return value === undefined ? [] : [path];
   if (Array.isArray(value)) {

@@ -16,7 +16,7 @@ export const unknownField: Rule = {
   severity: "warning",
   isGeneric: true,
   summary: "A field is not in the API's types",
-  why: "The API refuses every field that it does not know, at any depth. It also gains fields every few weeks, so this one may only be newer than toolmend. It is removed once the API has named it.",
+  why: "The API rejects every field that it does not know, at any depth. It also gains fields every few weeks, so this one may only be newer than toolmend. It is removed once the API has named it.",
   hint: "Remove it, unless it is newer than this version of toolmend.",
   wording: EXTRA_INPUT,
   examples: () => ({

@@ -21,7 +21,7 @@ export const unknownValue: Rule = {
   severity: "warning",
   isGeneric: true,
   summary: "A block, a tool or a setting is of an unknown kind",
-  why: "The API refuses a `type` or an option that it does not know. This one may only be newer than toolmend, which passes it through and does not look inside it.",
+  why: "The API rejects a `type` or an option that it does not know. This one may only be newer than toolmend, which passes it through and does not look inside it.",
   hint: "Check its spelling, unless it is newer than this version of toolmend.",
   wording: [UNKNOWN_TAG, "{path}: «Input should be» {values}"],
   examples: () => ({

@@ -28,7 +28,7 @@ export interface Fault extends Pick<Problem, "errorPhrase" | "values"> {
   keywords: readonly string[];
   /** What follows the name of the place: "has maximum, which strict mode does not take". */
   predicate: string;
-  /** `false` where the refusal is about something else. */
+  /** `false` where the API error is about something else. */
   matchesError?: boolean;
 }
 
@@ -48,15 +48,15 @@ export function* strictProblems(
       placesIn(units).flatMap((place) =>
         [...judge(place, owned)]
           .filter(
-            ({ certainty, matchesError }) => certainty !== "unheard" || (matchesError && mayBeAbout(rejection, owned)),
+            ({ certainty, matchesError }) => certainty !== "unlikely" || (matchesError && mayBeAbout(rejection, owned)),
           )
           .map((fault) => {
-            const severity = compileSeverity(request, fault.certainty === "refused" && units === owned.survey.units);
+            const severity = compileSeverity(request, fault.certainty === "rejected" && units === owned.survey.units);
             return { ...fault, at: place.path, severity };
           }),
       ),
     );
-    // A doubtful keyword stays until its own finding is mended.
+    // A doubtful keyword stays until its own finding is repaired.
     for (const group of groupBy(found, ({ severity, matchesError }) =>
       severity === "error" ? "sure" : matchesError,
     ).values()) {

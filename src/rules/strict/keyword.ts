@@ -27,7 +27,7 @@ export const keyword: Rule = {
     "{at}: Invalid schema: «Enum value» {value} «does not match declared type» '{types}'",
   ],
   examples: () => {
-    const mending = (title: string, before: JsonObject, after: JsonObject) => ({
+    const example = (title: string, before: JsonObject, after: JsonObject) => ({
       title,
       request: withStrict({ seats: before }),
       repaired: withStrict({ seats: after }),
@@ -35,14 +35,14 @@ export const keyword: Rule = {
     const integer = { type: "integer" };
     return {
       invalid: [
-        mending(
+        example(
           "Bounds",
           { ...integer, minimum: 1, maximum: 9 },
           { ...integer, description: 'Schema: {"minimum":1,"maximum":9}' },
         ),
-        mending("oneOf", { oneOf: [string, integer] }, { anyOf: [string, integer] }),
-        mending("An enum beside a list of types", { type: ["integer", "null"], enum: [1, null] }, { enum: [1, null] }),
-        mending("OpenAPI's nullable", { ...integer, nullable: true }, { type: ["integer", "null"] }),
+        example("oneOf", { oneOf: [string, integer] }, { anyOf: [string, integer] }),
+        example("An enum beside a list of types", { type: ["integer", "null"], enum: [1, null] }, { enum: [1, null] }),
+        example("OpenAPI's nullable", { ...integer, nullable: true }, { type: ["integer", "null"] }),
         {
           title: "A format in an output format",
           request: withFormat({ ...string, format: "uri-reference" }),
@@ -72,24 +72,24 @@ function* aloneFaults(node: JsonObject, { model }: IndexedRequest, rejection: Re
   function certaintyOf(each: string): Certainty | undefined {
     const certainty = each === "pattern" ? undefined : objectionTo(each, node);
     if (!certainty || !isForeign(each)) return certainty;
-    if (each === "nullable" && model.foreignKeywords === false) return "refused";
+    if (each === "nullable" && model.foreignKeywords === false) return "rejected";
     return model.foreignKeywords && !rejection ? undefined : certainty;
   }
   for (const [certainty, all] of groupBy(Object.keys(node), certaintyOf)) {
     if (!certainty) continue;
     for (const [matchesError, keywords] of groupBy(
       all,
-      (each) => rejection && (certainty === "refused" || rejection.text.includes(each)),
+      (each) => rejection && (certainty === "rejected" || rejection.text.includes(each)),
     )) {
       const named = keywords.map((each) => describeKeyword(each, node[each])).join(", ");
-      const verb = certainty === "refused" ? "does not take" : "may not take";
+      const verb = certainty === "rejected" ? "does not take" : "may not take";
       const predicate = `has ${named}, which strict mode ${verb}`;
       yield { certainty, keywords, matchesError, predicate, ...wordsFor(keywords, node) };
     }
   }
 }
 
-/** Some keywords have a refusal of their own. The others are listed. */
+/** Some keywords have an API error of their own. The others are listed. */
 function wordsFor(keywords: readonly string[], node: JsonObject): Pick<Fault, "errorPhrase" | "values"> {
   const own = ["oneOf", "minItems", "format"].find((each) => keywords.includes(each));
   const errorPhrase = own ?? (keywords.length > 1 ? "type, properties" : "type, property");
@@ -111,7 +111,7 @@ function* combinationFaults(node: JsonObject): Generator<Fault> {
   const combinator = ["anyOf", "allOf"].find((each) => node[each] !== undefined);
   const beside = Object.keys(node).filter((each) => REFUSED_BESIDE_UNION.has(each) && node[each] !== undefined);
   if (combinator && beside.length > 0) {
-    const certainty = combinator === "anyOf" ? "refused" : "doubtful";
+    const certainty = combinator === "anyOf" ? "rejected" : "doubtful";
     yield {
       certainty,
       keywords: [combinator],
@@ -122,14 +122,14 @@ function* combinationFaults(node: JsonObject): Generator<Fault> {
   }
   if (asArray(node.allOf).some((part) => asObject(part).$ref !== undefined)) {
     yield {
-      certainty: "refused",
+      certainty: "rejected",
       keywords: ["allOf"],
       predicate: "has a $ref inside allOf, which strict mode does not take",
       errorPhrase: null,
     };
   }
   if (Array.isArray(node.type) && Array.isArray(node.enum)) {
-    const certainty = node.type.length > 1 ? "refused" : "doubtful";
+    const certainty = node.type.length > 1 ? "rejected" : "doubtful";
     yield {
       certainty,
       keywords: ["type"],

@@ -41,7 +41,7 @@ export const openObject: Rule = {
       if (!isOpen(node)) return;
       const what = isMap(node) ? "is a map" : "is an open object";
       yield {
-        certainty: "refused",
+        certainty: "rejected",
         keywords: [],
         predicate: `${what}, and strict mode needs additionalProperties: false`,
       };

@@ -45,7 +45,7 @@ export const pattern: Rule = {
       const { certainty, feature, at } = fault;
       const where = at ? `, ${quote(at.raw)} at character ${at.start + 1}` : `: ${quote(source)}`;
       const matchesError =
-        rejection && (certainty !== "unheard" || rejection.mentions("range") || rejection.mentions("too complex"));
+        rejection && (certainty !== "unlikely" || rejection.mentions("range") || rejection.mentions("too complex"));
       const predicate = `has a pattern with ${feature}${where}`;
       const errorPhrase = at ? "Unsupported regex" : "Invalid regex";
       yield { certainty, matchesError, keywords: ["pattern"], predicate, errorPhrase, values: { detail: feature } };

@@ -14,7 +14,7 @@ export const qualifies: Rule = {
   phase: "tools",
   severity: "advice",
   summary: "Tools could be strict",
-  why: "With `strict`, a call has no invented key, no value of the wrong type and none outside an enum. The fix lowers each schema that loses no valid input by it, as far as the limits go.",
+  why: "With `strict`, a call has no invented key, no value of the wrong type and none outside an enum. The fix converts each schema that loses no valid input by it, as far as the limits go.",
   hint: "Run toolmend fix --strict. A change to the tools loses the prompt cache and signed thinking, so make it between conversations.",
   wording: [],
   examples: () => ({

@@ -41,7 +41,7 @@ export const reference: Rule = {
       if (!resolvers.get(root)?.($ref)) {
         const where = $ref.startsWith("#") ? "does not exist" : "is outside the schema";
         yield {
-          certainty: "refused",
+          certainty: "rejected",
           keywords: ["$ref"],
           predicate: `refers to ${quote($ref)}, which ${where}`,
           values,

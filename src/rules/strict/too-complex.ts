@@ -13,7 +13,7 @@ export const tooComplex: Rule = {
   phase: "tools",
   severity: "warning",
   summary: "A strict schema may be too complex to compile",
-  why: `The size of a grammar has a limit that is not published. One object with ${TOO_COMPLEX_FROM} optional properties has been refused, once after most of a minute, while the same number spread over several tools passes. After such a refusal, every strict schema that is not small is a suspect.`,
+  why: `The size of a grammar has a limit that is not published. One object with ${TOO_COMPLEX_FROM} optional properties has been rejected, once after most of a minute, while the same number spread over several tools passes. After such an error, every strict schema that is not small is a suspect.`,
   hint: "Make more properties required, or split the tool.",
   wording: TOO_COMPLEX,
   examples: () => ({

@@ -25,7 +25,7 @@ export const untyped: Rule = {
     strictProblems(request, rejection, function* ({ schema, path }, { tool }) {
       if (typeof schema === "boolean") {
         // A tuple ends on `items: false`, and is reported for its other keywords.
-        const certainty = path.at(-2) === "properties" ? "refused" : "doubtful";
+        const certainty = path.at(-2) === "properties" ? "rejected" : "doubtful";
         yield {
           certainty,
           keywords: [],
@@ -33,7 +33,7 @@ export const untyped: Rule = {
           errorPhrase: "property 'properties'",
         };
       } else if (isObject(schema) && isUntyped(schema) && !(tool && path.length === 0)) {
-        const certainty = Object.keys(schema).length === 0 ? "refused" : "doubtful";
+        const certainty = Object.keys(schema).length === 0 ? "rejected" : "doubtful";
         yield { certainty, keywords: [], predicate: "has no type, and strict mode needs one" };
       }
     }),

@@ -10,7 +10,7 @@ export const missingBlock: Rule = {
   phase: "thinking",
   severity: "warning",
   summary: "A tool loop under manual thinking has lost its thinking",
-  why: "Under `enabled`, the assistant turn that is in progress should open with thinking. The API used to refuse it otherwise, and now turns thinking off without saying so.",
+  why: "Under `enabled`, the assistant turn that is in progress should open with thinking. The API used to reject it otherwise, and now turns thinking off without saying so.",
   hint: "Send the assistant's content back whole, thinking included.",
   wording: [
     "messages.{i}.content.0.type: «Expected `thinking` or `redacted_thinking`, but found» `{type}`. When `thinking` is enabled, a final `assistant` message must start with a thinking block (preceeding the lastmost set of `tool_use` and `tool_result` blocks). …",

@@ -12,8 +12,8 @@ export const refusedBlock: Rule = {
   id: "thinking/refused-block",
   phase: "thinking",
   severity: "warning",
-  summary: "The API refused thinking that looks sound",
-  why: "A signature cannot be verified offline, so this rule is silent without a refusal. It is the last resort, after every other fix: the refused thinking goes, and all that follows it. Where the API's index may be too low, because it counts merged messages, all thinking goes.",
+  summary: "The API rejected thinking that looks sound",
+  why: "A signature cannot be verified offline, so this rule is silent without an API error. It is the last resort, after every other fix: the rejected thinking goes, and all that follows it. Where the API's index may be too low, because it counts merged messages, all thinking goes.",
   hint: "Give the previous exchange to learn what changed. Leave the removed blocks out from now on.",
   wording: [
     THINKING_BOUND,
@@ -41,7 +41,7 @@ export const refusedBlock: Rule = {
           repaired: history(),
         },
       ],
-      valid: [{ title: "No refusal", request: history(thinking("9f2c")) }],
+      valid: [{ title: "No API error", request: history(thinking("9f2c")) }],
     };
   },
   *check(request, rejection) {
@@ -50,7 +50,7 @@ export const refusedBlock: Rule = {
     const blocks = request.thinkingBlocks.filter(({ message }) => message.index >= first.message.index);
     yield {
       path: first.path,
-      message: "The API refused this thinking.",
+      message: "The API rejected this thinking.",
       fix: safe("remove this thinking and all after it", removeBlocks(blocks)),
     };
   },

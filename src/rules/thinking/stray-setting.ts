@@ -10,7 +10,7 @@ export const straySetting: Rule = {
   severity: "error",
   summary: "A thinking setting does not go with the mode",
   why: "`budget_tokens` belongs to `enabled` alone, and `disabled` and `between_tools` take no settings. Changing only `type` leaves them behind.",
-  hint: "Remove the setting. Under adaptive, output_config.effort sets the depth. In any mode, block_binding is refused without its beta header.",
+  hint: "Remove the setting. Under adaptive, output_config.effort sets the depth. In any mode, block_binding is rejected without its beta header.",
   wording: [
     "thinking.{type}.«budget_tokens: Extra inputs» are not permitted",
     "thinking.{type}.«block_binding: Extra inputs» are not permitted",

@@ -8,7 +8,7 @@ export const whileDisabled: Rule = {
   phase: "thinking",
   severity: "warning",
   summary: "The turn in progress holds thinking, and thinking is off",
-  why: "Thinking in earlier turns is ignored once thinking is off. In the turn that the model is to continue it has been refused. In a tool loop that is reported only after the refusal, since recordings show it accepted.",
+  why: "Thinking in earlier turns is ignored once thinking is off. In the turn that the model is to continue it has been rejected. In a tool loop that is reported only after the API error, since recordings show it accepted.",
   hint: "Switch thinking on or off between turns, not within one.",
   wording: [
     "messages.{i}.content.{j}: «When thinking is disabled, an `assistant` message in the final position» cannot contain `thinking`. To use thinking blocks, enable `thinking` in your request.",

@@ -10,7 +10,7 @@ export const forcedForJson: Rule = {
   phase: "advice",
   severity: "advice",
   summary: "A call is forced only to get JSON",
-  why: "`output_config.format` does this job with a guarantee, leaves room for thinking, and works on the models that refuse forced calls. It is reported where the only tool is forced, has never been called, and is named like a carrier of output.",
+  why: "`output_config.format` does this job with a guarantee, leaves room for thinking, and works on the models that reject forced calls. It is reported where the only tool is forced, has never been called, and is named like a carrier of output.",
   hint: "Send the schema as output_config.format, and read the JSON from the response's text.",
   wording: [],
   examples: () => ({

@@ -7,10 +7,13 @@ export const forcedUnsupported: Rule = {
   id: "tool-choice/forced-unsupported",
   phase: "settings",
   severity: "error",
-  summary: "The model refuses forced calls",
+  summary: "The model rejects forced calls",
   why: "Most recent models take only `auto` and `none`, whatever `thinking` says. Version numbers do not predict which, and the Models API does not tell. The instruction that the fix adds becomes history: later requests must keep it, or the thinking after it is invalid.",
   hint: ASK_INSTEAD_HINT,
-  wording: ['tool_choice: «type "tool" and "any" are not supported» for this model.'],
+  wording: [
+    'tool_choice: «type "tool" and "any" are not supported» for this model.',
+    "«tool_choice forces tool use is not compatible» with this model.",
+  ],
   examples: () => ({
     invalid: [
       {
@@ -19,7 +22,7 @@ export const forcedUnsupported: Rule = {
         repaired: { tool_choice: { type: "auto" }, messages: [question, system(callInstruction("get_weather"))] },
       },
       {
-        title: "An unknown model, after its refusal",
+        title: "An unknown model, after its API error",
         request: { model: "claude-opus-9", tools: [weather], tool_choice: { type: "any" } },
         context: { refusal: 'tool_choice: type "tool" and "any" are not supported for this model.' },
         repaired: { tool_choice: { type: "auto" }, messages: [user("Weather in Oslo?", callInstruction(undefined))] },

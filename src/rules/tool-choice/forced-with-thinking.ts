@@ -8,7 +8,7 @@ export const forcedWithThinking: Rule = {
   phase: "settings",
   severity: "error",
   summary: "A call is forced while thinking is manual",
-  why: "A forced call starts the response, which leaves no room for the thinking that `enabled` demands. With `adaptive` it has been both refused and accepted, so that is mended only after a refusal.",
+  why: "A forced call starts the response, which leaves no room for the thinking that `enabled` demands. With `adaptive` it has been both rejected and accepted, so that is repaired only after an API error.",
   hint: `${ASK_INSTEAD_HINT} Or turn thinking off.`,
   wording: ["«Thinking may not be enabled when tool_choice forces» tool use."],
   examples: () => {

@@ -8,7 +8,7 @@ export const withoutTools: Rule = {
   phase: "settings",
   severity: "warning",
   summary: "There is a `tool_choice`, and no tools",
-  why: "`any` cannot be met without tools. `auto` and `none` were once refused without them too, and are reported only after such a refusal.",
+  why: "`any` cannot be met without tools. `auto` and `none` were once rejected without them too, and are reported only after such an error.",
   hint: "Send tool_choice only together with tools.",
   wording: ["tool_choice «may only be specified while providing tools»."],
   examples: () => ({

@@ -10,7 +10,7 @@ export const invalidName: Rule = {
   id: "tools/invalid-name",
   phase: "tools",
   severity: "error",
-  summary: "A tool's name has characters that the API refuses",
+  summary: "A tool's name has characters that the API rejects",
   why: `A name has up to ${MAX_TOOL_NAME_LENGTH} letters, digits, \`_\` and \`-\`. MCP allows dots and slashes too. The fix renames the tool in the history, in \`tool_choice\` and in references as well, and the model then calls it by its new name. The middleware and the proxy give each call its declared name back.`,
   hint: "Rename the tool, and map the name back when it is called.",
   wording: ["tools.{i}.custom.«name: String should match pattern» '^[a-zA-Z0-9_-]{1,128}$'"],

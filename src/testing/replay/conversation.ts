@@ -5,7 +5,7 @@ import { hashOf, plainContent } from "../../prefix/hash.js";
 import { withoutReminders } from "../reply/reminders.js";
 
 /** A request, reduced to what replay compares. */
-export interface Conversation {
+export interface ReplayHistory {
   /** What the user said before each assistant turn, and after the last one. Requests match if these are equal. */
   prompts: string[];
   isCompaction: boolean;
@@ -34,7 +34,7 @@ const withoutVolatile = (text: string): string => maskCredentials(text).replace(
 /** These fields do not affect what the model answers. */
 const IGNORED_FIELDS = new Set(["metadata", "stream", "thread"]);
 
-export function conversationOf(body: JsonObject, betas: readonly string[] = []): Conversation {
+export function conversationOf(body: JsonObject, betas: readonly string[] = []): ReplayHistory {
   const { messages, system, tools, model, compaction, ...others } = body;
   const settings = Object.fromEntries(Object.entries(others).filter(([field]) => !IGNORED_FIELDS.has(field)));
   const prompts = [""];
@@ -76,9 +76,9 @@ function summarize(message: JsonObject): { prompt: string; hashes: number[] } {
   return summary;
 }
 
-export const keyOf = ({ prompts, isCompaction }: Conversation): number => hashOf(prompts, isCompaction);
+export const keyOf = ({ prompts, isCompaction }: ReplayHistory): number => hashOf(prompts, isCompaction);
 
 /** The number of details in which two conversations differ. */
-export function distance({ details: first }: Conversation, { details: second }: Conversation): number {
+export function distance({ details: first }: ReplayHistory, { details: second }: ReplayHistory): number {
   return Math.max(first.length, second.length) - first.filter((hash, index) => hash === second[index]).length;
 }

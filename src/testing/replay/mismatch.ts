@@ -1,10 +1,10 @@
 import { describeDifference } from "../../prefix/difference.js";
 import { plural } from "../../text/words.js";
-import type { Conversation } from "./conversation.js";
+import type { ReplayHistory } from "./conversation.js";
 import type { Recorded } from "./replay-log.js";
 
 /** Says how a request differs from the nearest recorded one. */
-export function describeMismatch(request: Conversation, log: readonly Recorded[]): string {
+export function describeReplayMismatch(request: ReplayHistory, log: readonly Recorded[]): string {
   const words = request.prompts.map(wordsOf);
   const [nearest] = log
     .map((recorded) => {
@@ -22,7 +22,7 @@ export function describeMismatch(request: Conversation, log: readonly Recorded[]
   return `No recorded request matches. The nearest is at ${nearest.recorded.place}. ${difference} Record the log again, or script a reply.`;
 }
 
-function describe(request: Conversation, recorded: Recorded, turn: number): string {
+function describe(request: ReplayHistory, recorded: Recorded, turn: number): string {
   if (turn >= 0) {
     const place = turn === 0 ? "first prompt" : `text after assistant turn ${turn}`;
     return `The user's ${place} changed ${describeDifference(recorded.prompts[turn], request.prompts[turn])}.`;

@@ -9,10 +9,10 @@ import { defaultStopReason } from "../reply/stop-reason.js";
 import { ScriptError } from "../script/parse-reply.js";
 import type { ScriptedError } from "../script/parts.js";
 import { continuedId } from "../state/threads.js";
-import { type Conversation, conversationOf, keyOf } from "./conversation.js";
+import { conversationOf, keyOf, type ReplayHistory } from "./conversation.js";
 
 /** One recorded request, with either its message or its error. */
-export interface Recorded extends Conversation {
+export interface Recorded extends ReplayHistory {
   /** Where it is in the log, such as "line 3". */
   place: string;
   message?: ApiMessage;

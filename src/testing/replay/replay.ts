@@ -1,8 +1,8 @@
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { noReplyError, type RequestError } from "../request-error.js";
 import type { ScriptedReply } from "../script/parse-reply.js";
-import { type Conversation, conversationOf, distance, keyOf } from "./conversation.js";
-import { describeMismatch } from "./mismatch.js";
+import { conversationOf, distance, keyOf, type ReplayHistory } from "./conversation.js";
+import { describeReplayMismatch } from "./mismatch.js";
 import type { Recorded, ReplayLog } from "./replay-log.js";
 
 /** Answers requests from a log. It matches by conversation and turn, so the order of requests does not matter. */
@@ -34,11 +34,11 @@ export class Replay {
   async noMatchError({ body, context }: IndexedRequest): Promise<RequestError> {
     const { byKey, withoutRequest } = await this.ready();
     const all = [...byKey.values(), withoutRequest].flat();
-    return noReplyError(describeMismatch(conversationOf(body, context.betas), all));
+    return noReplyError(describeReplayMismatch(conversationOf(body, context.betas), all));
   }
 
   /** The most similar request. Among equally similar ones, the least used, in the order of the log. */
-  #choose(conversation: Conversation, matches: readonly Recorded[]): Recorded | undefined {
+  #choose(conversation: ReplayHistory, matches: readonly Recorded[]): Recorded | undefined {
     const hasMessage = matches.some(({ message }) => message);
     const ranked = matches
       .map((recorded) => ({ recorded, uses: this.#usesOf(recorded), distance: distance(conversation, recorded) }))
@@ -56,7 +56,7 @@ export class Replay {
   }
 }
 
-function matchesIn({ byKey, withoutRequest }: ReplayLog, conversation: Conversation): readonly Recorded[] {
+function matchesIn({ byKey, withoutRequest }: ReplayLog, conversation: ReplayHistory): readonly Recorded[] {
   const [first = ""] = conversation.prompts;
   // A transcript's first prompt may be cut short, so only its start is compared.
   const isSameTurn = ({ prompts }: Recorded): boolean =>

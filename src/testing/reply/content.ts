@@ -3,7 +3,7 @@ import { fitsChoice } from "../../api/tool-choice.js";
 import { asArray, asObject, isObject, type JsonObject } from "../../json/value.js";
 import type { IndexedRequest } from "../../request/indexed-request.js";
 import { isPending } from "../../request/server-calls.js";
-import { failureOf } from "../../rules/server/close-call.js";
+import { errorResultFor } from "../../rules/server/close-call.js";
 import { endsNormally, type ScriptedReply } from "../script/parse-reply.js";
 import { type Faults, thinking } from "../script/parts.js";
 import type { Ids } from "../state/ids.js";
@@ -48,7 +48,7 @@ function withServerResults(blocks: JsonObject[], { serverCalls }: IndexedRequest
   // Code execution stays pending while the code calls the client's tools.
   if (blocks.some(isProgrammatic)) return paired;
   const unanswered = pending.filter(({ id }) => !paired.some(({ tool_use_id }) => tool_use_id === id));
-  return [...unanswered.map(failureOf).filter(isObject), ...paired];
+  return [...unanswered.map(errorResultFor).filter(isObject), ...paired];
 }
 
 function withinToolChoice(blocks: JsonObject[], request: IndexedRequest, { ending }: ScriptedReply): JsonObject[] {

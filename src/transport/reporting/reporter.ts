@@ -13,13 +13,13 @@ import type { RepairState } from "../request/repair-state.js";
 import { causeOf, type TransportEvent } from "./events.js";
 import { logLineOf, optionsThatApply } from "./log-line.js";
 import type { CallSummary } from "./summary.js";
-import { activeSpan, addSpanEvent, type Span } from "./telemetry.js";
+import { activeSpan, addSpanEvent, type TraceSpan } from "./telemetry.js";
 
 /** Passes the events of one call to the listeners, the log, the active span, the recording and the summary. */
 export class Reporter {
   readonly #unrecorded: TransportEvent[] = [];
   readonly #reportedChanges = new Set<string>();
-  #span: Span | undefined;
+  #span: TraceSpan | undefined;
 
   /** `logged` is shared by all calls. It holds pairs of event type and cause, and their number is fixed. */
   constructor(

@@ -1,6 +1,6 @@
 import { causeOf, type TransportEvent } from "./events.js";
 
-export interface Span {
+export interface TraceSpan {
   addEvent(name: string, attributes: Record<string, string | number>): unknown;
 }
 
@@ -13,13 +13,13 @@ interface Registry {
 const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 const SPAN = Symbol.for("OpenTelemetry Context Key SPAN");
 
-export function activeSpan(): Span | undefined {
+export function activeSpan(): TraceSpan | undefined {
   const registry = Reflect.get(globalThis, REGISTRY) as Registry | undefined;
-  return registry?.context?.active().getValue(SPAN) as Span | undefined;
+  return registry?.context?.active().getValue(SPAN) as TraceSpan | undefined;
 }
 
 /** The event's message is left out, because it can quote the conversation. */
-export function addSpanEvent(span: Span, event: TransportEvent): void {
+export function addSpanEvent(span: TraceSpan, event: TransportEvent): void {
   span.addEvent(`toolmend.${event.type}`, {
     "toolmend.cause": causeOf(event),
     ...("path" in event && { "toolmend.path": event.path }),

@@ -4,8 +4,7 @@ import type { FallbackMemory } from "../../fallback/memory.js";
 import { converse } from "../../formats/converse/format.js";
 import { isSet } from "../../json/value.js";
 import { refusedBlock } from "../../rules/thinking/refused-block.js";
-import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
-import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import { EMULATED_RULES } from "../../rules/tool-choice/emulated.js";
 import { notDirect } from "../../rules/tool-choice/not-direct.js";
 import type { TransportSettings } from "../options.js";
 import type { Reporter } from "../reporting/reporter.js";
@@ -17,7 +16,7 @@ import type { ApiCall } from "./read-call.js";
  * Rules whose fixes the engine must not apply in flight. The first three would add an instruction that nothing verifies
  * and that the next request lacks. Thinking is dropped only as the last remedy.
  */
-const WITHHELD = [forcedUnsupported, forcedWithThinking, notDirect, refusedBlock].map(({ id }) => id);
+const WITHHELD = [...EMULATED_RULES, notDirect.id, refusedBlock.id];
 const WITHHELD_WITH_RENAMES = [...WITHHELD, ...RENAMING_RULES];
 
 /** What all steps of one call share. */
