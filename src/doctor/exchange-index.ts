@@ -31,7 +31,10 @@ interface Linkable<Past> {
  * because conversations share them, and because a change to them is something to diagnose.
  */
 export class ExchangeIndex<Past extends Linkable<Past>> {
-  readonly #exchanges = new QuickLRU<number, Past>({ maxSize: LOG_LIMITS.linkedRequests * KEYS_PER_REQUEST });
+  // A key holds only a number. Otherwise a log with few keys for each request would keep more requests in memory.
+  readonly #numbers = new QuickLRU<number, number>({ maxSize: LOG_LIMITS.linkedRequests * KEYS_PER_REQUEST });
+  readonly #exchanges = new QuickLRU<number | undefined, Past>({ maxSize: LOG_LIMITS.linkedRequests });
+  #count = 0;
 
   find(entry: LogEntry, hashes: PrefixHashes): Links<Past> {
     const { body, call, transcript, usageOnly } = entry;
@@ -68,7 +71,8 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
         keys.push(...replyKeys(response, messages, hashes, messages.length), ...sessionKeys(entry, response, messages));
       if (response && !transcript && claudeCodeSessionOf(entry)) keys.push(hashOf("latest", hashes.head));
     }
-    for (const key of keys) this.#exchanges.set(key, past);
+    this.#exchanges.set(++this.#count, past);
+    for (const key of keys) this.#numbers.set(key, this.#count);
   }
 
   #byMessages(entry: LogEntry, hashes: PrefixHashes): Links<Past> {
@@ -86,7 +90,7 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
   }
 
   #first(keys: readonly number[]): Past | undefined {
-    return keys.map((key) => this.#exchanges.get(key)).find(Boolean);
+    return keys.map((key) => this.#exchanges.get(this.#numbers.get(key))).find(Boolean);
   }
 }
 
