@@ -30,12 +30,14 @@ export function completeContext(body: JsonObject, given: Context): Context {
   const bodyBetas = asArray(body.anthropic_beta).filter((beta) => typeof beta === "string");
   const betas = Array.isArray(given.betas) ? given.betas : undefined;
   return {
-    ...given,
+    endpoint: given.endpoint,
+    previous: given.previous,
+    batch: given.batch,
     model,
     platform: given.platform ?? platformOf(bodyVersion ?? "", model ?? ""),
     version: given.version ?? bodyVersion,
     betas: bodyBetas.length > 0 ? [...(betas ?? []), ...bodyBetas] : betas,
-  };
+  } satisfies Record<keyof Context, unknown>;
 }
 
 function platformOf(version: string, model: string): Context["platform"] {

@@ -24,7 +24,7 @@ const LONGEST_SPELLING = 2048;
 
 /** The id under which the table lists a model, however it is spelled. */
 export function canonicalModelId(spelling: string): string {
-  if (spelling.length > LONGEST_SPELLING) return spelling;
+  if (Object.hasOwn(MODELS, spelling) || spelling.length > LONGEST_SPELLING) return spelling;
   return WRAPPINGS.reduce((id, wrapping) => id.replace(wrapping, ""), spelling)
     .replaceAll(".", "-")
     .replace(/^claude-(\d(?:-\d)?)-([a-z]+)$/, (id, version, line) =>

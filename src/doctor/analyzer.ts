@@ -113,7 +113,7 @@ class LogAnalyzer {
   #examine(entry: LogEntry, place: string): void {
     const hashes = hashPrefix(entry.body, entry.transcript && this.#sharedHashes);
     const links = this.#index.find(entry, hashes);
-    const exchange = new ExchangeContext(entry, { ...links, hashes, store: this.#store, models: this.options.models });
+    const exchange = new ExchangeContext(entry, { hashes, store: this.#store, models: this.options.models, ...links });
     const where = this.#locate(exchange, place);
     const failure = failureOf(exchange);
     const found = [...this.#repairs.examine(exchange, where), ...this.#inResponse(exchange, where)];

@@ -133,7 +133,7 @@ export class ExchangeContext {
   }
 
   index(body: JsonObject, previous?: PreviousExchange): IndexedRequest {
-    return new IndexedRequest(body, { ...this.entry.context, models: this.known.models, previous });
+    return new IndexedRequest(body, { models: this.known.models, previous, ...this.entry.context });
   }
 
   recall({ stored }: PastExchange): PreviousExchange | undefined {

@@ -55,7 +55,7 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
     if (repeated?.lastAnswered && asObject(messages[repeated.firstNew]).role === "assistant") {
       return { parent: repeated.lastAnswered, firstNew: repeated.firstNew, repeated };
     }
-    return { ...this.#byMessages(entry, hashes), repeated };
+    return { repeated, ...this.#byMessages(entry, hashes) };
   }
 
   remember(entry: LogEntry, hashes: PrefixHashes, past: Past): void {

@@ -68,7 +68,10 @@ export function isEqual(left: unknown, right: unknown): boolean {
 
 export function isTooDeep(value: unknown, depthLeft: number = MAX_DEPTH): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depthLeft === 0 || Object.values(value).some((child) => isTooDeep(child, depthLeft - 1));
+  if (depthLeft === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isTooDeep(item, depthLeft - 1));
+  for (const key in value) if (isTooDeep((value as JsonObject)[key], depthLeft - 1)) return true;
+  return false;
 }
 
 /** The value that a string holds as JSON, or `undefined` where it holds none. */

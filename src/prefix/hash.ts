@@ -72,7 +72,8 @@ class Hash {
     }
     if (Array.isArray(value)) for (const item of value) this.add(item);
     else {
-      for (const [key, field] of Object.entries(value)) {
+      for (const key of Object.keys(value)) {
+        const field = (value as JsonObject)[key];
         if (key === "cache_control" || field === undefined) continue;
         this.#addText(key);
         this.add(field);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pricesFor } from "../../src/api/caching.js";
 import { contextWindowOf } from "../../src/api/context.js";
-import { findModel } from "../../src/api/find-model.js";
+import { canonicalModelId, findModel } from "../../src/api/find-model.js";
 import { MODELS } from "../../src/api/models.js";
 
 test("every model has a context window, and all but the preview have prices", () => {
@@ -24,4 +24,9 @@ test.each([
 test("a long prompt costs more on Sonnet 4.5", () => {
   const model = findModel("claude-sonnet-4-5-20250929");
   expect([200_000, 200_001].map((tokens) => pricesFor(model, tokens).input)).toEqual([3, 6]);
+});
+
+test("every id in the table is canonical, so that a lookup by the plain id and by a wrapped one agree", () => {
+  const ids = Object.keys(MODELS);
+  expect(ids.map((id) => canonicalModelId(`anthropic/${id}`))).toEqual(ids);
 });

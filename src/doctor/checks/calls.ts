@@ -1,11 +1,13 @@
+import QuickLRU from "quick-lru";
 import { isFailure } from "../../api/blocks.js";
 import { stopKindOf } from "../../api/stop-reasons.js";
 import { asObject, asString, asText, formatPath, isEqual, isSet, type JsonObject } from "../../json/value.js";
 import { quote } from "../../rules/describe.js";
-import { type InputProblem, validateInput } from "../../schema/validate.js";
+import { type InputProblem, inputValidator } from "../../schema/validate.js";
 import { excerptOf } from "../excerpt.js";
 import type { ExchangeContext } from "../exchange-context.js";
 import type { LogRule, Occurrence } from "../findings.js";
+import { LOG_LIMITS } from "../limits.js";
 import { contentBlocksOf } from "../message-parts.js";
 import type { ToolTally } from "../tool-tally.js";
 import { LOG_RULES } from "./log-rules.js";
@@ -67,10 +69,21 @@ export function* badCalls(exchange: ExchangeContext, tally: ToolTally): Iterable
   }
 }
 
+type Validate = ReturnType<typeof inputValidator>;
+const validators = new QuickLRU<string, Validate>({ maxSize: LOG_LIMITS.validators });
+
+/** A log repeats the same few schemas, and preparing one costs as much as validating an input. */
+function validatorFor(schema: unknown): Validate {
+  const key = JSON.stringify(schema);
+  const validate = validators.get(key) ?? inputValidator(schema, { closed: true });
+  validators.set(key, validate);
+  return validate;
+}
+
 function offSchema({ newPart }: ExchangeContext, { name, input }: JsonObject, path: string): Occurrence[] {
   const schema = newPart.tool(asText(name))?.value.input_schema;
   const bySubject = new Map<string, Occurrence>();
-  for (const problem of isSet(schema) ? validateInput(schema, input, { closed: true }) : []) {
+  for (const problem of isSet(schema) ? validatorFor(schema)(input) : []) {
     const kind = KIND_OF_PROBLEM[problem.kind];
     // The same parameter of every item in a list is one subject.
     const subject = problem.path.reduce<string>(
