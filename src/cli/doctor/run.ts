@@ -92,7 +92,7 @@ function whyEmpty({ summary, skipped: [first] }: Report): string {
     : summary.ignored > 0
       ? `it holds only other traffic (${plural(summary.ignored, "request")})`
       : "it is empty, or no request was made";
-  return `the log has no request to the Messages API that can be read: ${cause}. Give a recording (toolmend proxy --record), a Claude Code transcript, a HAR file or a cassette.`;
+  return `the log has no request to the Messages API that can be read: ${cause}. doctor reads a recording (toolmend proxy --record), a Claude Code transcript, a HAR file or a cassette.`;
 }
 
 /** The page quotes prompts, so only its owner can read it. */

@@ -1,4 +1,5 @@
-import { asObject } from "../../json/value.js";
+import { asObject, type JsonObject } from "../../json/value.js";
+import { findUnsupportedFormat } from "../unsupported.js";
 import { type BodyLoader, bedrockLog } from "./bedrock-log.js";
 import { cassette } from "./cassette.js";
 import { TranscriptFormat } from "./claude-code/transcript.js";
@@ -78,7 +79,7 @@ export class LogReader {
       for (const value of "value" in raw ? [raw.value] : parseRecords(raw.text)) {
         const record = asObject(value);
         const format = this.#formats.find((each) => each.detect(record));
-        if (!format) throw new UnreadableRecord("not a recorded exchange in any known format");
+        if (!format) throw new UnreadableRecord(describeUnknown(record));
         readings.push(...(await format.read(record, place)));
       }
     } catch (error) {
@@ -86,6 +87,14 @@ export class LogReader {
     }
     return readings;
   }
+}
+
+/** Like every fault, it has no final period. */
+function describeUnknown(record: JsonObject): string {
+  const format = findUnsupportedFormat(record);
+  if (format) return `this is ${format.name}. ${format.advice.replace(/\.$/, "")}`;
+  if (Array.isArray(record.messages)) return "this is a request without its response. Give it to toolmend check";
+  return "not a recorded exchange in any known format";
 }
 
 function faultOf(error: unknown): string {

@@ -1,5 +1,6 @@
 import QuickLRU from "quick-lru";
 import { asObject, asString, asText, isObject, type JsonObject } from "../../../json/value.js";
+import { findUnsupportedFormat } from "../../unsupported.js";
 import { type Failure, type LogEntry, parseTime, type Reading } from "../entry.js";
 import { checkDepth } from "../http-exchange.js";
 import type { LogFormat } from "../log-format.js";
@@ -47,7 +48,11 @@ export class TranscriptFormat implements LogFormat {
 
   detect(record: JsonObject): boolean {
     const { type, sessionId, leafUuid } = record;
-    this.#isDetected ||= "parentUuid" in record || type === "file-history-snapshot" || Boolean(sessionId ?? leafUuid);
+    // Other products' records have a `sessionId` too.
+    this.#isDetected ||=
+      "parentUuid" in record ||
+      type === "file-history-snapshot" ||
+      (Boolean(sessionId ?? leafUuid) && !findUnsupportedFormat(record));
     return this.#isDetected && typeof type === "string";
   }
 
