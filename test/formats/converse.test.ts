@@ -3,6 +3,7 @@ import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { expect, test } from "vitest";
 import { check, repair, repairMessages } from "../../src/index.js";
 import { rawUpstream } from "../proxy/support.js";
+import { requestWith } from "../support/values.js";
 
 const bytes = Uint8Array.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
 const question = { role: "user", content: [{ text: "Weather?" }, { image: { format: "png", source: { bytes } } }] };
@@ -50,4 +51,59 @@ test("without toolConfig no tool is invented, and the unsafe fix keeps the outpu
   const { request, outcome } = repair(input, { unsafe: true });
   expect([outcome, request.toolConfig]).toEqual(["clean", undefined]);
   expect(request.messages[2].content.map(({ text }) => text).join("")).toContain('{"celsius":4}');
+});
+
+const errorsOf = (input) => check(input).filter(({ severity }) => severity === "error");
+
+function roundWith({ toolUseId = "tooluse_1", name = "weather" }) {
+  return {
+    ...stuck,
+    toolConfig: { tools: [{ toolSpec: { ...toolConfig.tools[0].toolSpec, name } }] },
+    messages: [
+      question,
+      { role: "assistant", content: [{ toolUse: { toolUseId, name, input: {} } }] },
+      { role: "user", content: [{ toolResult: { toolUseId, content: [{ text: "4 C" }] } }] },
+    ],
+  };
+}
+
+test.each(["toolUseId", "name"])("a %s of 64 characters is left alone", (field) => {
+  const input = roundWith({ [field]: "a".repeat(64) });
+  expect(repair(input).request).toBe(input);
+});
+
+test.each([
+  ["toolUseId", "a".repeat(65)],
+  ["toolUseId", `call/${"a".repeat(70)}`],
+  ["name", "a".repeat(65)],
+  ["name", "weather.today"],
+  ["name", `weather.${"a".repeat(70)}`],
+])("the %s %s is changed to a valid one everywhere", (field, value) => {
+  const input = roundWith({ [field]: value });
+  expect(errorsOf(input).map(({ path }) => path)).toContainEqual(expect.stringMatching(`tool(Use|Spec)\\.${field}$`));
+  const { request } = repair(input);
+  const changed = request.messages[1].content[0].toolUse[field];
+  expect(changed).toMatch(/^[\w-]{1,64}$/);
+  expect(request).toEqual(roundWith({ [field]: changed }));
+});
+
+test("white space before a cache point is left alone, although the Messages API rejects it", () => {
+  const blank = { type: "text", text: " ", cache_control: { type: "ephemeral" } };
+  const direct = requestWith({ messages: [{ role: "user", content: [{ type: "text", text: "Hi" }, blank] }] });
+  expect(errorsOf(direct)).toMatchObject([{ rule: "messages/empty-text" }]);
+
+  const content = [{ text: "Hi" }, { text: " " }, { cachePoint: { type: "default" } }];
+  const input = { ...stuck, messages: [{ role: "user", content }] };
+  expect(errorsOf(input)).toEqual([]);
+  expect(repair(input).request).toBe(input);
+});
+
+test("behind an inference profile's ARN, only what Converse rejects for every model is repaired", () => {
+  const modelId = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/abc";
+  expect(repair({ ...stuck, modelId }).request.messages).toEqual(repair(stuck).request.messages);
+  const forClaudeOnly = { ...roundWith({ toolUseId: "functions.weather:0" }), modelId };
+  expect(check(forClaudeOnly)).toContainEqual(
+    expect.objectContaining({ rule: "pairing/invalid-id", severity: "warning" }),
+  );
+  expect(repair(forClaudeOnly).request).toBe(forClaudeOnly);
 });
