@@ -1,5 +1,5 @@
 /**
- * The API's words for an API error. `{x}` is a part that varies and `…` one that is not known. The phrases between
+ * The text of an API error. `{x}` is a part that varies and `…` one that is not known. The phrases between
  * `«` and `»` identify it: short ones, since the rest gets reworded, cut off and mangled on its way to us.
  */
 export type Wording = string;

@@ -7,12 +7,12 @@ import { asArray, asObject, asString, type JsonObject, type Path } from "../json
 import type { PrefixHashes } from "../prefix/hash.js";
 import { IndexedRequest } from "../request/indexed-request.js";
 import { forcedChoiceOf } from "./checks/forced-call.js";
-import { countMessages, cutOf, type HistoryCut, type MessageCounts } from "./checks/history-cut.js";
+import { cutOf, type HistoryCut } from "./checks/history-cut.js";
 import { type ClaudeCodeSession, claudeCodeSessionOf } from "./claude-code.js";
 import type { Links } from "./exchange-index.js";
 import type { ExchangeStore, PreviousExchange, Stored } from "./exchange-store.js";
 import type { TurnRef } from "./findings.js";
-import { echoOf, thinkingOf, toolCallsOf } from "./message-parts.js";
+import { countMessages, echoOf, type MessageCounts, thinkingOf, toolCallsOf } from "./message-parts.js";
 import type { TokenCounts } from "./report.js";
 import { costOf, isSummed, ratesOf, tokenCountsOf, writtenTtlOf } from "./usage.js";
 

@@ -5,7 +5,7 @@ import { asArray, asObject, type JsonObject, valueAt } from "../json/value.js";
 import { hashOf, type PrefixHashes, plainContent } from "../prefix/hash.js";
 import { claudeCodeSessionOf, startsWithSummary } from "./claude-code.js";
 import { LOG_LIMITS } from "./limits.js";
-import { plainTextOf, thinkingOf, toolCallsOf } from "./message-parts.js";
+import { countMessages, plainTextOf, thinkingOf, toolCallsOf } from "./message-parts.js";
 
 const KEYS_PER_REQUEST = 8;
 /** A shorter answer may occur in several conversations. A very short one, such as "Done.", occurs in many. */
@@ -40,7 +40,7 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
     const { body, call, transcript, usageOnly } = entry;
     const messages = asArray(body.messages);
     const sameCall = call === undefined ? undefined : this.#first([hashOf("call", call)]);
-    const continued = transcript?.previousResponse ?? valueAt(body, ["thread", "previous_message_id"]);
+    const continued = continuedResponseOf(entry);
     const named = continued ? this.#first([hashOf("id", continued)]) : undefined;
     if (usageOnly) return { parent: named, firstNew: 0, repeated: sameCall };
 
@@ -64,9 +64,8 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
     const keys = call === undefined ? [] : [hashOf("call", call)];
     if (response && (body.thread || transcript)) keys.push(hashOf("id", response.id));
     if (!usageOnly) {
-      const continued = transcript?.previousResponse ?? valueAt(body, ["thread", "previous_message_id"]);
       keys.push(requestKey(hashes, messages.length));
-      if (!response) keys.push(resendKey(messages, hashes, continued));
+      if (!response) keys.push(resendKey(messages, hashes, continuedResponseOf(entry)));
       else
         keys.push(...replyKeys(response, messages, hashes, messages.length), ...sessionKeys(entry, response, messages));
       if (response && !transcript && claudeCodeSessionOf(entry)) keys.push(hashOf("latest", hashes.head));
@@ -96,24 +95,24 @@ export class ExchangeIndex<Past extends Linkable<Past>> {
 
 const requestKey = ({ head, history }: PrefixHashes, length: number): number => hashOf(head, history[length]);
 
+const continuedResponseOf = ({ transcript, body }: LogEntry): unknown =>
+  transcript?.previousResponse ?? valueAt(body, ["thread", "previous_message_id"]);
+
 const promptBefore = (messages: readonly unknown[], end: number): unknown =>
   asObject(messages.findLast((message, index) => index < end && asObject(message).role === "user")).content;
 
 /** The same for a failed request and its resend, also if the client has repaired the history in between. */
 function resendKey(messages: readonly unknown[], hashes: PrefixHashes, continued: unknown): number {
   const lastBlock = plainContent(promptBefore(messages, messages.length)).at(-1);
-  return hashOf("resend", hashes.head, hashes.messages[0], countReplies(messages), lastBlock, continued);
+  return hashOf("resend", hashes.head, hashes.messages[0], countMessages(messages).replies, lastBlock, continued);
 }
 
 /** Claude Code rewrites the whole history when the model changes. A reply keeps only its text and its number. */
 function sessionKeys(entry: LogEntry, reply: JsonObject, before: readonly unknown[]): number[] {
   const session = claudeCodeSessionOf(entry);
   const text = plainTextOf(reply.content);
-  return session && text ? [hashOf("session", session.id, countReplies(before), text)] : [];
+  return session && text ? [hashOf("session", session.id, countMessages(before).replies, text)] : [];
 }
-
-const countReplies = (messages: readonly unknown[]): number =>
-  messages.filter((message) => asObject(message).role === "assistant").length;
 
 /** From the most certain key to the least. The last keys still match after the history was edited or trimmed. */
 function replyKeys(

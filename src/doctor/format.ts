@@ -1,6 +1,6 @@
 import { maskCredentials } from "../api/credentials.js";
 import { formatCount, plural } from "../text/words.js";
-import type { LogFinding, LogSummary, Report, TokenCounts, UpgradeSummary } from "./report.js";
+import type { GroupRow, LogFinding, LogSummary, Report, TokenCounts, UpgradeSummary } from "./report.js";
 
 export function formatCost(dollars: number): string {
   if (dollars > 0 && dollars < 0.005) return "<$0.01";
@@ -32,6 +32,11 @@ export function formatPeriod({ from, to }: LogSummary): string | undefined {
 export function figuresOf({ count, recovered, tokens, cost }: LogFinding): string[] {
   const times = plural(count, "time") + (recovered ? ` (${formatCount(recovered)} recovered)` : "");
   return [times, ...(tokens ? [plural(tokens, "token")] : []), ...(cost ? [formatCost(cost)] : [])];
+}
+
+/** The columns of a ranking. */
+export function figuresOfGroup({ avoidableCost, cost, requests, failed }: GroupRow): string[] {
+  return [formatCost(avoidableCost), formatCost(cost), formatCount(requests), formatCount(failed)];
 }
 
 export function formatUpgrade({ model, checked, rejected, migrated }: UpgradeSummary): string {

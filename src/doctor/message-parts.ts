@@ -20,3 +20,19 @@ export function echoOf(message: unknown): number {
     contentBlocksOf(message).map((block) => [block.type, block.id, block.text, block.thinking, signatureOf(block)]),
   );
 }
+
+export interface MessageCounts {
+  prompts: number;
+  replies: number;
+}
+
+/** System messages are not counted, because clients add and remove them when the model changes. */
+export function countMessages(messages: readonly unknown[]): MessageCounts {
+  const counts = { prompts: 0, replies: 0 };
+  for (const message of messages) {
+    const { role } = asObject(message);
+    if (role === "user") counts.prompts++;
+    else if (role === "assistant") counts.replies++;
+  }
+  return counts;
+}

@@ -11,7 +11,7 @@ export interface Finding {
   path: string;
   message: string;
   hint: string;
-  /** Present where `repair` can repair it. */
+  /** Present if `repair` has a fix for it. */
   fix?: Safety;
   /** The facts in `message` as values, for programs. The keys depend on the rule. */
   data?: Readonly<Record<string, unknown>>;

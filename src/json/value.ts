@@ -48,6 +48,11 @@ export function formatPath(path: Path): string {
   return path.join(".");
 }
 
+/** The reverse of `formatPath`, for a path whose keys have no dots. */
+export function parsePath(text: string): Path {
+  return text.split(".").map((key) => (/^\d+$/.test(key) ? Number(key) : key));
+}
+
 /** Where two values first differ, key order aside. */
 export function firstDifference(left: unknown, right: unknown): Path | undefined {
   if (Object.is(left, right)) return undefined;

@@ -199,6 +199,10 @@ export class IndexedRequest {
     return breakpointOn({ value: this.body, path: [] });
   }
 
+  get lastBreakpoint(): CacheBreakpoint | undefined {
+    return this.automaticBreakpoint ?? this.breakpoints.at(-1);
+  }
+
   get toolChoice(): JsonObject {
     return asObject(this.body.tool_choice);
   }

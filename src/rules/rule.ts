@@ -72,7 +72,7 @@ export interface Rule {
   summary: string;
   why: string;
   hint: string;
-  /** How the API words the API error. Empty where that is not known. */
+  /** The text of the API error. Empty where that is not known. */
   wording: readonly Wording[];
   /** For a rule that is a table: one sentence for each row, listed on the rule's page. */
   constraints?: readonly string[];

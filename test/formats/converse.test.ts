@@ -3,7 +3,7 @@ import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { expect, test } from "vitest";
 import { check, repair, repairMessages } from "../../src/index.js";
 import { rawUpstream } from "../proxy/support.js";
-import { requestWith } from "../support/values.js";
+import { errorsIn, requestWith } from "../support/values.js";
 
 const bytes = Uint8Array.from([0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a]);
 const question = { role: "user", content: [{ text: "Weather?" }, { image: { format: "png", source: { bytes } } }] };
@@ -31,7 +31,7 @@ test("the AWS SDK signs and sends the repaired request, with its binary fields",
     { toolResult: { toolUseId: "tooluse_1", status: "error" } },
     ...goOn.content,
   ]);
-  expect(check(sent).filter(({ severity }) => severity === "error")).toEqual([]);
+  expect(errorsIn(check(sent))).toEqual([]);
 });
 
 test("a list of Converse messages gets the same repair", () => {
@@ -53,7 +53,7 @@ test("without toolConfig no tool is invented, and the unsafe fix keeps the outpu
   expect(request.messages[2].content.map(({ text }) => text).join("")).toContain('{"celsius":4}');
 });
 
-const errorsOf = (input) => check(input).filter(({ severity }) => severity === "error");
+const errorsOf = (input) => errorsIn(check(input));
 
 function roundWith({ toolUseId = "tooluse_1", name = "weather" }) {
   return {

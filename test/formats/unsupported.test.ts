@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { check, repair, repairMessages } from "../../src/index.js";
+import { linesOf } from "../doctor/exchanges.js";
 import { folderWith, toolmend } from "../support/cli.js";
 import { requestWith } from "../support/values.js";
 
 const model = "claude-sonnet-4-6";
 const chat = [{ role: "user", content: "Weather in Oslo?" }];
-const jsonLines = (...values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
 
 // Each row has the format's name, a word of the advice, and a document.
 const MESSAGE_LISTS = [
@@ -42,10 +42,10 @@ const LINES = [
   [
     "pi session",
     "toolmend run",
-    jsonLines({ type: "session", id: "1" }, { type: "message", id: "2", parentId: null, message: chat[0] }),
+    linesOf({ type: "session", id: "1" }, { type: "message", id: "2", parentId: null, message: chat[0] }),
   ],
-  ["Langfuse", "--record", jsonLines({ type: "GENERATION", sessionId: "a", traceId: "b", model, input: chat })],
-  ["LangSmith", "--record", jsonLines({ id: "1", run_type: "llm" }, { id: "2", run_type: "tool" })],
+  ["Langfuse", "--record", linesOf({ type: "GENERATION", sessionId: "a", traceId: "b", model, input: chat })],
+  ["LangSmith", "--record", linesOf({ id: "1", run_type: "llm" }, { id: "2", run_type: "tool" })],
 ];
 
 describe.each([...MESSAGE_LISTS, ...OBJECTS, ...LINES])("a file of %s (%#)", (name, advice, document) => {

@@ -1,15 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { ROOT } from "../support/cli.js";
+import { expect, test } from "vitest";
+import { folderWith, ROOT } from "../support/cli.js";
 import { resultsOf } from "./support.js";
 
 function setUpAgent() {
-  const folder = mkdtempSync(join(tmpdir(), "toolmend-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const file = join(folder, "chat.json");
+  const file = join(folderWith(), "chat.json");
   const command = ["--import", "./test/loop/fixtures/kill-at.mjs", "examples/approval.mjs", file];
   return {
     start: (args, KILL_AT = 0) =>

@@ -1,5 +1,6 @@
 import {
   figuresOf,
+  figuresOfGroup,
   formatCost,
   formatHitRate,
   formatPeriod,
@@ -57,10 +58,9 @@ function rankingLines({ ranking, findings }: Report, { bold, dim }: Colors): str
   const line = (figures: readonly string[], words: string): string =>
     `  ${figures.map((each) => each.padStart(9)).join(" ")}  ${words}`;
   const rows = groups.slice(0, MAX_GROUPS).map((group) => {
-    const { avoidableCost, cost, requests, failed, name, title } = group;
+    const { name, title } = group;
     const words = [findings[group.findings[0] ?? -1]?.rule, title && `"${oneLine(title, 40)}"`].filter(Boolean);
-    const figures = [formatCost(avoidableCost), formatCost(cost), formatCount(requests), formatCount(failed)];
-    return line(figures, [printable(name), ...words.map((each) => dim(each ?? ""))].join("  "));
+    return line(figuresOfGroup(group), [printable(name), ...words.map((each) => dim(each ?? ""))].join("  "));
   });
   const more = groups.length - rows.length;
   return [

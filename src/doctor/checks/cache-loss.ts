@@ -63,8 +63,7 @@ function sortingHelps({ body, context }: IndexedRequest): boolean {
   return isEqual(before, after);
 }
 
-export const ttlOf = ({ automaticBreakpoint, breakpoints }: IndexedRequest): Ttl =>
-  (automaticBreakpoint ?? breakpoints.at(-1))?.ttl === "1h" ? "1h" : "5m";
+export const ttlOf = ({ lastBreakpoint }: IndexedRequest): Ttl => (lastBreakpoint?.ttl === "1h" ? "1h" : "5m");
 
 const pauseBetween = ({ entry }: ExchangeContext, earlier: PastExchange): number =>
   (entry.startedAt ?? Number.NaN) - (earlier.startedAt ?? Number.NaN);

@@ -30,8 +30,7 @@ export class ShortPrefixes {
       this.#held.delete(where.conversation);
       return;
     }
-    const breakpoint =
-      exchange.mayHaveBreakpoint && (exchange.whole.automaticBreakpoint ?? exchange.whole.breakpoints.at(-1));
+    const breakpoint = exchange.mayHaveBreakpoint && exchange.whole.lastBreakpoint;
     if (!breakpoint) return;
     if (exchange.hasIgnoredBreakpoint) {
       const message = "The prefix is long enough, and yet nothing was read or written at this breakpoint.";

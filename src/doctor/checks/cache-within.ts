@@ -34,8 +34,12 @@ function causeOfMiss(exchange: ExchangeContext, parent: PastExchange, lost: numb
   const cut = cutOf(exchange);
   const isOnlyChange = parent.head === known.hashes.head && parent.model === entry.model;
   const previous = entry.usageOnly ? undefined : exchange.previous;
-  const ttl = previous ? undefined : (parent.ttl ?? ttlOf(exchange.whole));
-  const expired = () => expiry(exchange, parent, ttl ?? ttlOf(exchange.index(previous?.request ?? {})));
+  const expired = () =>
+    expiry(
+      exchange,
+      parent,
+      previous ? ttlOf(exchange.index(previous.request)) : (parent.ttl ?? ttlOf(exchange.whole)),
+    );
   if (cut === "compacted" || (cut && isOnlyChange)) return expired() ?? cacheLostByCut(exchange, parent, cut);
   if (!previous) return modelChange(exchange, parent) ?? expired() ?? unexplained(exchange, parent, lost);
 

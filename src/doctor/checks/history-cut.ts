@@ -1,5 +1,6 @@
 import { asArray, asObject, asString } from "../../json/value.js";
 import { plainContent } from "../../prefix/hash.js";
+import { orphanResult } from "../../rules/pairing/orphan-result.js";
 import { editedBlock } from "../../rules/thinking/edited-block.js";
 import { editedPrefix } from "../../rules/thinking/edited-prefix.js";
 import { refusedBlock } from "../../rules/thinking/refused-block.js";
@@ -7,33 +8,17 @@ import { plural } from "../../text/words.js";
 import { startsWithSummary } from "../claude-code.js";
 import type { ExchangeContext, PastExchange } from "../exchange-context.js";
 import type { LogRule, Occurrence } from "../findings.js";
+import { countMessages } from "../message-parts.js";
 import { readAgainst } from "./cache-loss.js";
 import { LOG_RULES } from "./log-rules.js";
 
 /** `compacted`: a summary took the place of the dropped messages. */
 export type HistoryCut = "trimmed" | "compacted";
 
-export interface MessageCounts {
-  prompts: number;
-  replies: number;
-}
-
 /** A shorter text is a note such as "[earlier messages removed]". */
 const MIN_SUMMARY_LENGTH = 100;
-const ORPHAN_RESULT = "pairing/orphan-result";
-const CAUSED_BY_A_CUT = new Set([editedPrefix.id, editedBlock.id, refusedBlock.id, ORPHAN_RESULT]);
+const CAUSED_BY_A_CUT = new Set([editedPrefix.id, editedBlock.id, refusedBlock.id, orphanResult.id]);
 const KINDS: Record<HistoryCut, LogRule> = { trimmed: LOG_RULES.historyTrimmed, compacted: LOG_RULES.historyCompacted };
-
-/** System messages are not counted, because clients add and remove them when the model changes. */
-export function countMessages(messages: readonly unknown[]): MessageCounts {
-  const counts = { prompts: 0, replies: 0 };
-  for (const message of messages) {
-    const { role } = asObject(message);
-    if (role === "user") counts.prompts++;
-    else if (role === "assistant") counts.replies++;
-  }
-  return counts;
-}
 
 /** Whether this request dropped messages that the previous request had. */
 export function cutOf(exchange: ExchangeContext): HistoryCut | undefined {
@@ -48,7 +33,7 @@ export function cutOf(exchange: ExchangeContext): HistoryCut | undefined {
 
 function hasSummary(exchange: ExchangeContext, kept: readonly unknown[]): boolean {
   // These repairs also add text to the history.
-  if (!exchange.previous || hasEvent(exchange, "trim/") || hasEvent(exchange, ORPHAN_RESULT)) return false;
+  if (!exchange.previous || hasEvent(exchange, "trim/") || hasEvent(exchange, orphanResult.id)) return false;
   const textsIn = (messages: readonly unknown[]): string[] =>
     messages.flatMap((message) => plainContent(asObject(message).content)).filter((part) => typeof part === "string");
   const old = new Set(textsIn(asArray(exchange.previous.request.messages)));
@@ -89,7 +74,7 @@ export function blameCut(occurrences: readonly Occurrence[], exchange: ExchangeC
     isCounted = true;
     if (!isEffect) return { ...occurrence, count };
     const effect =
-      kind.id === ORPHAN_RESULT
+      kind.id === orphanResult.id
         ? "The cut separated a tool result from its call."
         : "The thinking blocks after the cut are no longer valid.";
     return {

@@ -1,18 +1,14 @@
-import { howToApply, isApplied } from "../../engine/fix-policy.js";
 import type { EngineOptions } from "../../engine/options.js";
 import { runRepair } from "../../engine/run-repair.js";
 import { findAll, type RuleFinding } from "../../engine/run-rules.js";
+import { optInFor } from "../../explain/remedy.js";
 import type { LogEntry } from "../../formats/logs/entry.js";
 import { formatPath } from "../../json/value.js";
-import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
-import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import { EMULATED_RULES } from "../../rules/tool-choice/emulated.js";
 import type { Fixable, Occurrence } from "../findings.js";
 import type { DoctorOptions } from "../options.js";
 import type { UpgradeSummary } from "../report.js";
 import { kindOf } from "./by-rule.js";
-
-/** The proxy and the middleware emulate a forced call by default. */
-const EMULATED = new Set([forcedUnsupported.id, forcedWithThinking.id]);
 
 const keyOf = ({ rule, path, severity }: RuleFinding): string => `${rule.id} ${severity} ${formatPath(path)}`;
 
@@ -46,7 +42,7 @@ export class UpgradeCheck {
     const added = all.filter((each) => !old.has(keyOf(each)));
     const errors = added.filter(({ severity }) => severity === "error");
     if (errors.length > 0) this.summary.rejected++;
-    if (errors.length > 0 && errors.every((each) => !left.includes(each) || EMULATED.has(each.rule.id)))
+    if (errors.length > 0 && errors.every((each) => !left.includes(each) || EMULATED_RULES.includes(each.rule.id)))
       this.summary.migrated++;
 
     // A request counts once for each rule and field, however long its history is.
@@ -63,7 +59,6 @@ export class UpgradeCheck {
 
 function fixOf(finding: RuleFinding): Fixable | undefined {
   const rule = finding.rule.id;
-  if (EMULATED.has(rule) || isApplied(finding, {})) return { rule };
-  const flag = howToApply(finding, "cli");
-  return flag ? { rule, flag, option: howToApply(finding, "library") } : undefined;
+  const optIn = EMULATED_RULES.includes(rule) ? {} : optInFor(finding);
+  return optIn && { rule, ...optIn };
 }

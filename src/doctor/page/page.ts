@@ -1,6 +1,15 @@
 import { createHash } from "node:crypto";
 import { formatCount, plural } from "../../text/words.js";
-import { formatCost, formatHitRate, formatPeriod, formatUpgrade, gapsOf, headlineOf, inputOf } from "../format.js";
+import {
+  figuresOfGroup,
+  formatCost,
+  formatHitRate,
+  formatPeriod,
+  formatUpgrade,
+  gapsOf,
+  headlineOf,
+  inputOf,
+} from "../format.js";
 import type { Ranking, Report, ToolStats } from "../report.js";
 import { conversationCard, findingLink } from "./conversation.js";
 import { findingCard } from "./finding.js";
@@ -72,13 +81,12 @@ function timelines({ summary, conversations, findings }: Report): Markup {
 }
 
 function rankingTable({ by, groups }: Ranking, { findings }: Report): Markup {
-  const rows = groups
-    .slice(0, MAX_GROUPS)
-    .map(({ name, title, requests, failed, cost, avoidableCost, findings: [top = -1] }) => {
-      const figures = [formatCost(avoidableCost), formatCost(cost), formatCount(requests), formatCount(failed)];
-      return html`<tr><td><code>${name}</code>${title && html`<br><span class="soft">${title}</span>`}</td>
-      ${figures.map((each) => html`<td class="number">${each}</td>`)}<td>${findingLink(top, findings[top])}</td></tr>`;
-    });
+  const rows = groups.slice(0, MAX_GROUPS).map((group) => {
+    const { name, title } = group;
+    const [top = -1] = group.findings;
+    return html`<tr><td><code>${name}</code>${title && html`<br><span class="soft">${title}</span>`}</td>
+      ${figuresOfGroup(group).map((each) => html`<td class="number">${each}</td>`)}<td>${findingLink(top, findings[top])}</td></tr>`;
+  });
   return html`<h2>By ${by}</h2>
     ${groups.length > rows.length && html`<p class="soft">The first ${rows.length} of ${formatCount(groups.length)}.</p>`}
     <div class="card scroll"><table class="ranking">

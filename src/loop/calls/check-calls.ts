@@ -32,7 +32,9 @@ export function toolResultOf({ id, toolset_name }: JsonObject, output: ToolOutpu
 
 const NOT_RUN = "Not run: ";
 
-export const notRun = (block: JsonObject, why: string): JsonObject => toolResultOf(block, errorOutput(NOT_RUN + why));
+export const notRunOutput = (why: string): ToolOutput => errorOutput(NOT_RUN + why);
+
+export const notRun = (block: JsonObject, why: string): JsonObject => toolResultOf(block, notRunOutput(why));
 
 export const isNotRun = (result: JsonObject | undefined): boolean =>
   result?.is_error === true && String(result.content).startsWith(NOT_RUN);

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../json/value.js";
 import { untilAborted } from "../abort.js";
 import { describeThrown, errorOutput, type ToolOutput } from "../tools/output.js";
 import { readReturned } from "../tools/returned-value.js";
-import { type CheckedCall, toolResultOf, type ValidCall } from "./check-calls.js";
+import { type CheckedCall, notRunOutput, toolResultOf, type ValidCall } from "./check-calls.js";
 
 /** Above this, a timer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -40,8 +40,8 @@ export function finishedWith({ id, name, input }: CheckedCall, result: JsonObjec
 type Ending = ToolOutput & { error?: unknown };
 
 async function run({ entry, id, name, input }: ValidCall, limits: HandlerOptions): Promise<Ending> {
-  if (limits.signal?.aborted) return errorOutput("Not run: the run was aborted first.");
-  if (!entry.run) return errorOutput("Not run: this application has no handler for the tool.");
+  if (limits.signal?.aborted) return notRunOutput("the run was aborted first.");
+  if (!entry.run) return notRunOutput("this application has no handler for the tool.");
 
   const timeoutMs = entry.timeoutMs ?? limits.timeoutMs ?? 120_000;
   const timeout = new AbortController();

@@ -212,8 +212,8 @@ export class Conversation {
         const status = Number(asObject(error).status);
         const text = String(asObject(error).message);
         if (this.#fallback.rejected(status, new Rejection(text), prepared.uses, { body: this.#body })) continue;
-        const isMended = status === 400 && (trimmed?.moveCut(text) || this.#repair(trimmed?.inHistory(text) ?? text));
-        if (!isMended) throw error;
+        const isRepaired = status === 400 && (trimmed?.moveCut(text) || this.#repair(trimmed?.inHistory(text) ?? text));
+        if (!isRepaired) throw error;
       }
     }
   }

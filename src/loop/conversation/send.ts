@@ -6,7 +6,7 @@ import { asObject, type JsonObject, valueAt } from "../../json/value.js";
 import type { Client, MessagesResource } from "../client.js";
 import type { LoopOptions } from "../options.js";
 
-/** Above this, the SDK rejects to wait for a response that is not streamed. */
+/** Above this, the SDK does not wait for a response that is not streamed. */
 const MAX_TOKENS_UNSTREAMED = 21_333;
 
 export interface ReceivedResponse {

@@ -2,7 +2,7 @@ import type { Change } from "../../engine/repair.js";
 import { FallbackMemory } from "../../fallback/memory.js";
 import { patchOf, traceBack } from "../../json/patch.js";
 import { patchValue } from "../../json/patch-value.js";
-import { asObject, formatPath, type JsonObject } from "../../json/value.js";
+import { asObject, formatPath, type JsonObject, parsePath } from "../../json/value.js";
 import { hashPrefix } from "../../prefix/hash.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import type { ForcedCut } from "../../trim/cut.js";
@@ -40,8 +40,7 @@ export class Trimmer {
     this.#cut ??= this.#rememberedCut(body);
     const { edits, changes, afterError } = planTrim(new IndexedRequest(body), this.maxTokens, this.#cut);
     const patch = patchOf(edits);
-    const originOf = (path: string): string =>
-      formatPath(traceBack(body, patch)(path.split(".").map((key) => (/^\d/.test(key) ? Number(key) : key))));
+    const originOf = (path: string): string => formatPath(traceBack(body, patch)(parsePath(path)));
     return {
       request: asObject(patchValue(body, patch)),
       changes,

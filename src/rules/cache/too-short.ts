@@ -30,9 +30,8 @@ export const tooShort: Rule = {
     const usage = promptTokensOf(request.context.previous?.response);
     const before = usage && usage.read + usage.written === 0 ? previousRequest(request) : undefined;
     if (!usage || !before) return;
-    const breakpoint = request.automaticBreakpoint ?? request.breakpoints.at(-1);
-    const hadBreakpoint = before.automaticBreakpoint ?? before.breakpoints.at(-1);
-    if (!breakpoint || !hadBreakpoint || isLongEnough(before, usage.uncached)) return;
+    const breakpoint = request.lastBreakpoint;
+    if (!breakpoint || !before.lastBreakpoint || isLongEnough(before, usage.uncached)) return;
     const minimum = before.model.minCacheTokens?.toLocaleString("en-US");
     const limit = minimum ? `${before.modelName} caches no prefix under ${minimum} tokens` : "Each model has a minimum";
     yield {

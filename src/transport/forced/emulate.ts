@@ -8,8 +8,7 @@ import { canHaveBreakpoint, hasBreakpoint } from "../../request/breakpoints.js";
 import { IndexedRequest, type IndexOptions } from "../../request/indexed-request.js";
 import type { Rule } from "../../rules/rule.js";
 import { leaveToModel } from "../../rules/tool-choice/ask-instead.js";
-import { forcedUnsupported } from "../../rules/tool-choice/forced-unsupported.js";
-import { forcedWithThinking } from "../../rules/tool-choice/forced-with-thinking.js";
+import { EMULATED_RULES } from "../../rules/tool-choice/emulated.js";
 import { withoutTools } from "../../rules/tool-choice/without-tools.js";
 import type { EditedBody } from "../request/edited-body.js";
 import type { RepairState } from "../request/repair-state.js";
@@ -41,8 +40,7 @@ export interface EmulationOptions {
   canInstruct: boolean;
 }
 
-export const isForcingRule = ({ id }: Pick<Rule, "id">): boolean =>
-  id === forcedUnsupported.id || id === forcedWithThinking.id;
+export const isForcingRule = ({ id }: Pick<Rule, "id">): boolean => EMULATED_RULES.includes(id);
 
 export function needsEmulation({ body, remaining }: RepairState, avoids: EmulationOptions["avoids"]): boolean {
   if (!isForced(asObject(body.value.tool_choice))) return false;

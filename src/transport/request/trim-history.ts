@@ -1,6 +1,6 @@
 import type { Finding } from "../../engine/check.js";
 import { patchOf } from "../../json/patch.js";
-import { formatPath } from "../../json/value.js";
+import { formatPath, parsePath } from "../../json/value.js";
 import { IndexedRequest } from "../../request/indexed-request.js";
 import type { ForcedCut } from "../../trim/cut.js";
 import { planTrim } from "../../trim/plan.js";
@@ -26,10 +26,7 @@ export function trimHistory(state: RepairState, options: TrimOptions | undefined
   }
 
   const { edits, changes, reason, afterError } = planTrim(request, options.maxTokens, forced);
-  const inOriginal = changes.map((change) => {
-    const path = change.path.split(".").map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-    return { ...change, path: formatPath(state.originOf(path)) };
-  });
+  const inOriginal = changes.map((change) => ({ ...change, path: formatPath(state.originOf(parsePath(change.path))) }));
   const hint = "The request is sent as short as it can be. Raise the token budget, or shorten what must stay.";
   const finding = reason ? warning("trim/too-large", reason, hint) : undefined;
   const trimmed = edits.length > 0 ? repaired(patched(state, [patchOf(edits)])) : state;
