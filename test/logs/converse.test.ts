@@ -9,9 +9,12 @@ const toolUse = { toolUseId: "tooluse_1", name: "weather", input: { city: "Oslo"
 const usage = { inputTokens: 7, outputTokens: 2, cacheReadInputTokens: 900 };
 const toolConfig = { tools: [{ toolSpec: { name: "weather", inputSchema: { json: { type: "object" } } } }] };
 
+const KEY = "dummy-bedrock-key-0123456789";
+const headers = { authorization: [`Bearer ${KEY}`] };
+
 function cassetteOf(messages, code, string, model = "us.anthropic.claude-sonnet-4-6") {
   const body = JSON.stringify({ messages, toolConfig });
-  const request = { method: "POST", uri: `https://bedrock.example.test/model/${model}/converse`, body };
+  const request = { method: "POST", uri: `https://bedrock.example.test/model/${model}/converse`, headers, body };
   return stringify(
     { interactions: [{ request, response: { status: { code }, body: { string } } }] },
     { version: "1.1" },
@@ -56,4 +59,13 @@ test("doctor names the cause of a rejected Converse request", async () => {
 
 test("another vendor's model is other traffic", async () => {
   expect(await entriesOf(cassetteOf([question], 200, "{}", "us.amazon.nova-pro-v1:0"))).toEqual([]);
+});
+
+test("a key that an exception in mid-stream echoes is not in the report", async () => {
+  const payload = JSON.stringify({ message: `The key ${KEY} is over its quota.` });
+  const exception = encodeFrame({ headers: { ":exception-type": "throttlingException" }, payload });
+  const streamed = Buffer.concat([frame("messageStart", { role: "assistant" }), exception]);
+  const report = JSON.stringify(await doctor(cassetteOf([question], 200, streamed)));
+  expect(report).toContain("is over its quota");
+  expect(report).not.toContain(KEY);
 });

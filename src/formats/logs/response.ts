@@ -15,9 +15,12 @@ export async function readResponse(status: unknown, body: unknown, redactor?: Re
   if (typeof status !== "number" || status <= 0) return { failure: { label: "no answer" } };
   // A frame of Bedrock's event stream starts with its length, whose first byte is zero.
   const frames = body instanceof Uint8Array && body[0] === 0 ? framesIn(body) : undefined;
-  if (frames && isConverseStream(frames)) return readConverseStream(frames);
+  const redact = (text: string): string => redactor?.text(text) ?? text;
+  if (frames && isConverseStream(frames)) {
+    return readConverseStream(frames.map((frame) => ({ ...frame, payload: redact(frame.payload) })));
+  }
   const logged = frames ? frames.map(sseOfFrame).join("") : await toText(body);
-  const text = (redactor?.text(logged) ?? logged).trimStart();
+  const text = redact(logged).trimStart();
   const value = /^[{[]/.test(text) ? parseEmbedded(text) : undefined;
   if (status >= 300) return { failure: toFailure(status, value, text) };
   if (Array.isArray(value)) return readEvents(value.map(asObject) as StreamEvent[]);
