@@ -16,7 +16,7 @@ export const invalidSchema: Rule = {
   phase: "tools",
   severity: "error",
   summary: "A schema is not valid JSON Schema draft 2020-12",
-  why: "One such tool rejects the whole request. Most come from generators for draft 4, draft 7 or OpenAPI, whose spellings the fix translates. What has no translation moves into the description.",
+  why: "One such tool makes the whole request fail. Most come from generators for draft 4, draft 7 or OpenAPI, whose spellings the fix translates. What has no translation moves into the description.",
   hint: "Generate the schema for draft 2020-12.",
   wording: [
     "tools.{i}.custom.input_schema: «JSON schema is invalid». It must match JSON Schema draft 2020-12…",

@@ -15,7 +15,7 @@ export const unknownReference: Rule = {
   phase: "pairing",
   severity: "error",
   summary: "The history refers to a tool that is gone",
-  why: "A tool search leaves references in the history, and the API resolves each one on every request. When an MCP server disconnects, one stale reference rejects the whole conversation.",
+  why: "A tool search leaves references in the history, and the API resolves each one on every request. When an MCP server disconnects, one stale reference blocks the whole conversation.",
   hint: "Keep every tool that was ever referenced in tools. A deferred one costs no tokens.",
   wording: ["«Tool reference» '{name}' «not found in available tools»", "error_code: «tool_reference_unresolved»"],
   examples: () => {
